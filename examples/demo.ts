@@ -1,0 +1,80 @@
+import { randomInt } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { createClient } from 'perdure/client';
+import { documentCheck } from './document-check/service.ts';
+import { expenseReport } from './expense-report/service.ts';
+import { leaveRequest } from './leave-request/service.ts';
+import { setBankDown } from './payment/bank.ts';
+
+const EXPENSES = ['Taxi to the airport', 'Conference ticket', 'Team lunch', 'Hotel, two nights', 'Replacement laptop'];
+const APPROVERS = ['team-lead@example.com', 'department-head@example.com'];
+
+/** What `perdure start --demo` runs: a trickle of real calls, with the bank down for 12 seconds in every 90. */
+export async function demo({ url, home, signal }: { url: string; home: string; signal: AbortSignal }): Promise<void> {
+  const expenses = createClient(expenseReport, { url: `${url}/acme/finance/ExpenseReport`, retries: 0 });
+  const leave = createClient(leaveRequest, { url: `${url}/acme/hr/LeaveRequest`, retries: 0 });
+  const documents = createClient(documentCheck, { url: `${url}/acme/office/DocumentCheck`, retries: 0 });
+
+  const pause = (least: number, most: number): Promise<void> => sleep(randomInt(least, most), undefined, { signal });
+  const chance = (percent: number): boolean => randomInt(100) < percent;
+
+  async function claimExpense(): Promise<void> {
+    const description = EXPENSES[randomInt(EXPENSES.length)] ?? '';
+    const { reply } = await expenses.Submit({
+      amount: randomInt(500, chance(10) ? 900_000 : 60_000) / 100,
+      description,
+    });
+    if (chance(15)) return;
+    await pause(1000, 12_000);
+    await expenses.Decide({ id: reply.id, approved: chance(80) });
+  }
+
+  async function askForLeave(): Promise<void> {
+    const employee = `employee-${randomInt(1, 200)}@example.com`;
+    const { reply } = await leave.Request({
+      employee,
+      days: randomInt(1, 15),
+      approvers: APPROVERS,
+      answerWithin: '40s',
+    });
+    for (const approver of APPROVERS) {
+      await pause(2000, 25_000);
+      const answer = await leave.Answer({
+        id: reply.id,
+        approver: chance(5) ? employee : approver,
+        approved: chance(85),
+      });
+      if (answer.reply.status !== 'pending') return;
+    }
+  }
+
+  async function checkDocument(): Promise<void> {
+    const text = chance(20) ? 'Dear {{name}}, the figures are attached.' : 'The figures for this quarter are attached.';
+    await documents.Check({ title: `Quarterly report ${randomInt(1, 5)}`, text, to: 'archive@example.com' });
+  }
+
+  async function keepStarting(story: () => Promise<void>, least: number, most: number): Promise<void> {
+    for (;;) {
+      // Some calls are refused, as in life. The console is where that shows.
+      story().catch(() => {});
+      await pause(least, most);
+    }
+  }
+
+  async function upsetBank(): Promise<void> {
+    for (;;) {
+      await pause(18_000, 18_001);
+      setBankDown(home, true);
+      await pause(12_000, 12_001).finally(() => setBankDown(home, false));
+      await pause(60_000, 60_001);
+    }
+  }
+
+  setBankDown(home, false);
+  await Promise.allSettled([
+    keepStarting(claimExpense, 300, 1500),
+    keepStarting(askForLeave, 2000, 6000),
+    keepStarting(checkDocument, 1500, 5000),
+    upsetBank(),
+  ]);
+}

@@ -1,0 +1,19 @@
+import { defineConfig } from 'perdure';
+import { dependencies } from './dependencies.ts';
+import { documentCheck } from './document-check/service.ts';
+import { expenseReport } from './expense-report/service.ts';
+import { leaveRequest } from './leave-request/service.ts';
+import { payment } from './payment/service.ts';
+
+export { demo } from './demo.ts';
+
+export default defineConfig({
+  dependencies,
+  sites: {
+    acme: {
+      finance: { open: true, services: [expenseReport, payment] },
+      hr: { open: true, services: [leaveRequest] },
+      office: { open: true, services: [documentCheck] },
+    },
+  },
+});

@@ -1,0 +1,47 @@
+import { pino } from 'pino';
+import type { DatabaseUrls } from '../db/database.ts';
+import type { Log } from '../duties/repeat.ts';
+import type { Config } from '../host/config.ts';
+import { type Host, type HostOptions, startHost } from '../host/host.ts';
+import { loadConfig } from './config-file.ts';
+import { type Environment, readEnvironment, runningDatabases } from './environment.ts';
+import { stopRequested } from './lifetime.ts';
+
+export async function runHost(options: { config: string; keys?: boolean }): Promise<void> {
+  const environment = readEnvironment();
+  const stopping = stopRequested();
+  const log = pino({ base: { server: environment.PERDURE_SERVER, pid: process.pid } });
+  const [module, urls] = [await loadConfig(options.config), await runningDatabases(environment)];
+
+  const host = await hostFor(environment, urls, module.default, log);
+  log.info({ url: host.url }, 'The host is listening.');
+  await stopping;
+  log.info('The host is draining.');
+  await host.stop();
+}
+
+export function hostFor(
+  environment: Environment,
+  urls: DatabaseUrls,
+  config: Config,
+  log: Log,
+  more?: Partial<HostOptions>,
+): Promise<Host> {
+  // A promise that a step has left behind must not take its neighbours down.
+  process.on('unhandledRejection', (error) =>
+    log.error({ err: error }, 'A promise was rejected with nobody waiting for it.'),
+  );
+
+  return startHost({
+    config,
+    log,
+    databaseUrl: urls.persistence,
+    trackingUrl: urls.tracking,
+    server: environment.PERDURE_SERVER,
+    port: environment.PERDURE_HOST_PORT,
+    bind: environment.PERDURE_BIND,
+    home: environment.PERDURE_HOME,
+    metricsToken: environment.PERDURE_METRICS_TOKEN,
+    ...more,
+  });
+}

@@ -1,0 +1,14 @@
+/** Resolves when the process is asked to stop, or its parent is gone. Being asked twice ends it at once. */
+export function stopRequested(): Promise<void> {
+  return new Promise((resolve) => {
+    let askedAt: number | undefined;
+    const onSignal = (): void => {
+      // npm passes a Ctrl-C on, so one press can arrive twice.
+      if (askedAt !== undefined && performance.now() - askedAt > 1000) process.exit(130);
+      askedAt ??= performance.now();
+      resolve();
+    };
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.on(signal, onSignal);
+    process.on('disconnect', resolve);
+  });
+}

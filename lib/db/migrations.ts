@@ -1,0 +1,110 @@
+import { hash } from 'node:crypto';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Database, type DatabaseName, type Databases, DatabaseUnavailable } from './database.ts';
+import { packageRoot } from './package-root.ts';
+import type { Sql } from './sql.ts';
+
+export const SCHEMAS: Readonly<Record<DatabaseName, string>> = { persistence: 'perdure', tracking: 'perdure_tracking' };
+
+const OLDEST_SERVER = 150_000;
+
+export interface Migration {
+  readonly name: string;
+  readonly checksum: string;
+  readonly script: string;
+}
+
+export type SchemaState =
+  | { readonly kind: 'current' }
+  | { readonly kind: 'empty' | 'behind'; readonly pending: readonly Migration[] }
+  | { readonly kind: 'unusable'; readonly cause: string };
+
+export class SchemaError extends Error {
+  override readonly name: string = 'SchemaError';
+}
+
+/** A migration is a folder: Prisma's `migration.sql` first, then what Prisma cannot express. */
+export function migrationsOf(database: DatabaseName): Migration[] {
+  const folder = join(packageRoot(), 'prisma', database, 'migrations');
+  return readdirSync(folder)
+    .sort()
+    .map((name) => {
+      const files = new Set(['migration.sql', ...readdirSync(join(folder, name)).sort()]);
+      const body = Array.from(files, (file) => readFileSync(join(folder, name, file), 'utf8')).join('\n');
+      const checksum = hash('sha256', body);
+      const receipt = `insert into ${SCHEMAS[database]}.migrations (name, checksum) values ('${name}', '${checksum}');`;
+      return { name, checksum, script: `${body}\n${receipt}\n` };
+    });
+}
+
+export async function inspectSchema(database: DatabaseName, sql: Sql): Promise<SchemaState> {
+  const table = `${SCHEMAS[database]}.migrations`;
+  const [server] = await sql<{ version: number; encoding: string; exists: boolean }>(
+    `select current_setting('server_version_num')::int as version, current_setting('server_encoding') as encoding,
+            to_regclass($1) is not null as exists`,
+    [table],
+  );
+  if (!server || server.version < OLDEST_SERVER) return unusable('Perdure needs PostgreSQL 15 or later.');
+  if (server.encoding !== 'UTF8') return unusable(`Its encoding is ${server.encoding}. Create it with UTF8.`);
+
+  const known = migrationsOf(database);
+  if (!server.exists) return { kind: 'empty', pending: known };
+
+  const applied = await sql<Omit<Migration, 'script'>>(`select name, checksum from ${table} order by name`);
+  for (const { name, checksum } of applied) {
+    const ours = known.find((migration) => migration.name === name);
+    if (!ours) return unusable(`A later Perdure has applied the migration ${name}. Upgrade this one.`);
+    if (ours.checksum !== checksum) return unusable(`Its migration ${name} differs from this Perdure's.`);
+  }
+  const pending = known.filter(({ name }) => !applied.some((migration) => migration.name === name));
+  return pending.length > 0 ? { kind: 'behind', pending } : { kind: 'current' };
+}
+
+/** Sets up an empty database, upgrades an older one only if told to, and refuses any other. Returns what it applied. */
+export async function prepareSchema(database: Database, { upgrade }: { upgrade: boolean }): Promise<string[]> {
+  if ((await inspectSchema(database.name, database.sql)).kind === 'current') return [];
+
+  return database.transaction(async (sql) => {
+    await sql("select pg_advisory_xact_lock(hashtext('perdure migrations'))");
+    const state = await inspectSchema(database.name, sql);
+    if (state.kind === 'current') return [];
+
+    const subject = `The ${database.name} database at ${database.address}`;
+    if (state.kind === 'unusable') throw new SchemaError(`${subject} cannot be used. ${state.cause}`);
+    if (state.kind === 'behind' && !upgrade) {
+      throw new SchemaError(`${subject} is from an earlier Perdure. Upgrade it with: perdure db migrate`);
+    }
+    for (const { script } of state.pending) await sql(script);
+    return state.pending.map(({ name }) => name);
+  });
+}
+
+/**
+ * For a process that is starting. Tracking never stops a workflow, so a tracking database that is
+ * out of reach is prepared once it is back. Resolves to what stops waiting for that.
+ */
+export async function prepareSchemas(
+  { persistence, tracking }: Databases,
+  warn: (message: string) => void,
+): Promise<() => void> {
+  await prepareSchema(persistence, { upgrade: false });
+  let timer: NodeJS.Timeout | undefined;
+
+  const prepareTracking = async (isFirstTry: boolean): Promise<void> => {
+    try {
+      await prepareSchema(tracking, { upgrade: false });
+    } catch (error) {
+      if (!(error instanceof DatabaseUnavailable)) throw error;
+      if (isFirstTry) warn(`${error.message} Records wait in the outbox until it is back.`);
+      if (!tracking.pool.ending)
+        timer = setTimeout(() => prepareTracking(false).catch(({ message }: Error) => warn(message)), 2000).unref();
+    }
+  };
+  await prepareTracking(true);
+  return () => clearTimeout(timer);
+}
+
+function unusable(cause: string): SchemaState {
+  return { kind: 'unusable', cause };
+}

@@ -1,0 +1,64 @@
+import type { Databases } from '../db/database.ts';
+import type { Sql } from '../db/sql.ts';
+import { isFinished } from '../persistence/instance.ts';
+import { deleteFinished } from '../persistence/postgres/commands.ts';
+import { finishedBefore, statusesOf } from '../persistence/postgres/expiry.ts';
+import { listProcesses } from '../persistence/postgres/processes.ts';
+import type { Entry } from '../tracking/entry.ts';
+import { deleteEntries, endedAmong, entriesBefore } from '../tracking/expiry.ts';
+
+const BATCH = 1000;
+
+export interface Purge {
+  readonly services: readonly string[];
+  readonly before: Date;
+}
+
+export interface Purged {
+  readonly count: number;
+  readonly more: boolean;
+  /** Where the next batch goes on. */
+  readonly last?: string;
+}
+
+export async function purgeInstances(sql: Sql, { services, before }: Purge): Promise<Purged> {
+  const ids = await finishedBefore(sql, services, before, BATCH);
+  if (ids.length > 0) await deleteFinished(sql, ids);
+  return { count: ids.length, more: ids.length === BATCH };
+}
+
+export async function purgeRecords(databases: Databases, purge: Purge, after: string | undefined): Promise<Purged> {
+  const { entries, ...position } = await expiredEntries(databases, purge, after);
+  return { ...position, count: await deleteEntries(databases.tracking, { ids: entries.map(({ id }) => id) }) };
+}
+
+/** One batch of the entries that are old enough to go, without the history of unfinished instances. */
+export async function expiredEntries(
+  databases: Databases,
+  { services, before }: Purge,
+  after: string | undefined,
+): Promise<{ entries: Entry[]; more: boolean; last?: string }> {
+  const old = await entriesBefore(databases.tracking.sql, services, before, after, BATCH);
+  const unfinished = await unfinishedAmong(databases, old);
+  return {
+    entries: old.filter(({ instanceId }) => instanceId === undefined || !unfinished.has(instanceId)),
+    more: old.length === BATCH,
+    last: old.at(-1)?.id,
+  };
+}
+
+async function unfinishedAmong({ persistence, tracking }: Databases, entries: readonly Entry[]): Promise<Set<string>> {
+  const ids = [...new Set(entries.flatMap(({ instanceId }) => instanceId ?? []))];
+  if (ids.length === 0) return new Set();
+  const statuses = await statusesOf(persistence.sql, ids);
+  const unfinished = [...statuses].filter(([, status]) => !isFinished(status)).map(([id]) => id);
+
+  // The database cannot vouch for what hosts keep themselves. While a service has such instances, only its records can.
+  const kept = (await listProcesses(persistence.sql)).flatMap(({ report }) => report.kept);
+  const keptServices = new Set(kept.filter(({ status }) => !isFinished(status)).map(({ service }) => service));
+  const unknown = entries.flatMap(({ instanceId: id, service }) =>
+    id && !statuses.has(id) && keptServices.has(service) ? id : [],
+  );
+  const ended = await endedAmong(tracking.sql, unknown);
+  return new Set([...unfinished, ...unknown.filter((id) => !ended.has(id))]);
+}

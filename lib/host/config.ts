@@ -1,0 +1,94 @@
+import type { Log } from '../duties/repeat.ts';
+import type { InstanceStore } from '../persistence/store.ts';
+import type { Place } from '../settings/scope.ts';
+import type { TrackedEvent } from '../tracking/entry.ts';
+import type { Definition } from '../workflow/definition/definition.ts';
+import { NAME_PATTERN, NAME_RULE } from '../workflow/definition/mistakes.ts';
+import type { Service } from '../workflow/service.ts';
+import type { Operations } from '../workflow/typing.ts';
+
+/** What a config may use while its host starts. */
+export interface Setup {
+  /** The persistence database, if the host has one. Keep your own tables in a schema of your own. */
+  readonly databaseUrl: string | undefined;
+  /** The folder for local data. */
+  readonly home: string;
+  readonly server: string;
+  readonly log: Log;
+  /** Runs after the last step has ended. */
+  onStop(cleanUp: () => unknown): void;
+}
+
+type Services<Dependencies> = readonly Service<Operations, Dependencies>[];
+
+/** Callers of an application need one of its keys, unless it is declared open. */
+export type Application<Dependencies> =
+  Services<Dependencies> | { readonly open?: boolean; readonly services: Services<Dependencies> };
+
+/** Receives this host's records, masked, once they are committed. It cannot hold a workflow up or make it fail. */
+export type Participant = (events: readonly TrackedEvent[]) => unknown;
+
+/** Where a service that this host sends to can be reached. */
+export interface ServiceAddress {
+  /** Such as `https://finance.example.com/acme/finance/Payment`. */
+  readonly url: string;
+  readonly key?: string;
+}
+
+export interface Config<Dependencies = unknown> {
+  /** Sites, their applications, and each one's services. List every version that still has instances. */
+  readonly sites: Readonly<Record<string, Readonly<Record<string, Application<NoInfer<Dependencies>>>>>>;
+  /** What steps find in `deps`. */
+  readonly dependencies?: (setup: Setup) => Dependencies | Promise<Dependencies>;
+  /** By service. One that is hosted here needs none. */
+  readonly addresses?: Readonly<Record<string, ServiceAddress>>;
+  readonly participants?: readonly Participant[];
+  /** Takes the place of PostgreSQL for this host's instances. */
+  readonly store?: (setup: Setup) => InstanceStore | Promise<InstanceStore>;
+}
+
+/** Checks that the dependencies are what the services need. */
+export function defineConfig<Dependencies = unknown>(config: Config<Dependencies>): Config {
+  return config as Config;
+}
+
+export class ConfigError extends Error {
+  override readonly name: string = 'ConfigError';
+}
+
+/** A service with all its versions, newest first. */
+export interface Deployment extends Place {
+  readonly isOpen: boolean;
+  readonly versions: readonly Definition[];
+}
+
+export function deploymentsOf(config: Config): Deployment[] {
+  const deployments = new Map<string, Deployment>();
+
+  for (const [site, applications] of Object.entries(config.sites)) {
+    for (const [application, declared] of Object.entries(applications)) {
+      const badName = [site, application].find((name) => !NAME_PATTERN.test(name));
+      if (badName !== undefined) throw new ConfigError(`The name "${badName}" ${NAME_RULE}.`);
+      const { open: isOpen = false, services } = 'services' in declared ? declared : { services: declared };
+
+      for (const { name, definition } of services) {
+        const known = deployments.get(name) ?? { site, application, name, isOpen, versions: [] };
+        if (known.site !== site || known.application !== application) {
+          throw new ConfigError(
+            `${name} is in both ${known.site}/${known.application} and ${site}/${application}. A service has one place in a farm.`,
+          );
+        }
+        if (known.versions.some(({ version }) => version === definition.version)) {
+          throw new ConfigError(
+            `Version ${definition.version} of ${name} is listed twice. Give the new definition a higher version.`,
+          );
+        }
+        deployments.set(name, {
+          ...known,
+          versions: [...known.versions, definition].sort((a, b) => b.version - a.version),
+        });
+      }
+    }
+  }
+  return [...deployments.values()];
+}

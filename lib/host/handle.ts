@@ -1,0 +1,86 @@
+import { type CallOptions, type Client, clientOver } from '../client/typed.ts';
+import type { CommandName } from '../persistence/commands.ts';
+import { type InstanceSummary, UNFINISHED } from '../persistence/instance.ts';
+import { type InstanceStore, type ListQuery, pagesOf } from '../persistence/store.ts';
+import { readSnapshot, type Variables, variablesOf } from '../workflow/interpreter/snapshot.ts';
+import type { Contract } from '../workflow/service.ts';
+import type { Operations } from '../workflow/typing.ts';
+import { escapeKeyPart, type Key } from '../workflow/values/key.ts';
+import { refusal } from './call-error.ts';
+import type { Engine } from './engine.ts';
+import { commandIn } from './requests.ts';
+
+export interface Instance extends InstanceSummary {
+  readonly variables: Variables;
+  readonly keys: readonly Key[];
+}
+
+/** What a program can do with a host that runs inside it. */
+export class HostHandle {
+  protected readonly engine: Engine;
+
+  constructor(engine: Engine) {
+    this.engine = engine;
+  }
+
+  /** Calls a service of this host, with no HTTP in between. */
+  client<Declared extends Operations>(contract: Contract<Declared>, caller?: string): Client<Declared> {
+    return clientOver(contract, async (operation, body, { idempotencyKey, traceparent }: CallOptions) => {
+      const service = this.engine.services.get(contract.name);
+      if (!service) throw refusal('address-not-found', `${contract.name} is not in this host's config.`);
+      return this.engine.dispatcher.dispatch({
+        service,
+        operation,
+        body: JSON.parse(JSON.stringify(body)),
+        caller,
+        idempotencyKey,
+        traceparent,
+      });
+    });
+  }
+
+  /** The unfinished instances in this host's memory. */
+  async loadedInstances(): Promise<InstanceSummary[]> {
+    const { memory, durable, services, turns } = this.engine;
+    const ids = [
+      ...Array.from(services.values(), ({ residency }) => residency.ids()).flat(),
+      ...Array.from(turns, ({ instance }) => instance.id),
+    ];
+    const limit = Number.MAX_SAFE_INTEGER;
+    const cached = durable === memory ? [] : await durable.list({ ids, statuses: UNFINISHED, limit });
+    return [...cached, ...(await memory.list({ statuses: UNFINISHED, limit }))];
+  }
+
+  /** Every instance in the host's stores that matches, newest first within each store. */
+  async *storedInstances({
+    key,
+    ...query
+  }: Pick<ListQuery, 'services' | 'statuses' | 'key'> = {}): AsyncGenerator<InstanceSummary> {
+    for (const store of this.stores()) {
+      for await (const page of pagesOf(store, { ...query, key: key?.split('|').map(escapeKeyPart).join('|') }))
+        yield* page;
+    }
+  }
+
+  /** As it was last saved, with nothing masked. */
+  async instance(id: string): Promise<Instance | undefined> {
+    const [found] = (await Promise.all(this.stores().map((store) => store.get([id])))).flat();
+    if (!found) return undefined;
+    const { state, ...instance } = found;
+    return { ...instance, variables: variablesOf(readSnapshot(state)) };
+  }
+
+  /** Throws if the instance does not exist, or its status does not allow the command. */
+  async command(id: string, name: CommandName, reason = ''): Promise<void> {
+    const command = { name, reason, by: 'the hosting program', at: this.engine.clock.now() };
+    const [result] = (
+      await Promise.all(this.stores().map((store) => commandIn(this.engine, store, [id], command)))
+    ).flat();
+    if (!result) throw new Error(`There is no instance ${id}.`);
+    if (result.ruling.outcome === 'refused') throw new Error(`Cannot ${name} the instance ${id}. ${result.ruling.why}`);
+  }
+
+  private stores(): InstanceStore[] {
+    return [...new Set([this.engine.memory, this.engine.durable])];
+  }
+}

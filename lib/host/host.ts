@@ -1,0 +1,113 @@
+import { hostname } from 'node:os';
+import { resolve } from 'node:path';
+import { pino } from 'pino';
+import type { Log } from '../duties/repeat.ts';
+import { everywhere } from '../settings/inheritance.ts';
+import type { SettingValues } from '../settings/schema.ts';
+import { Callers } from './callers.ts';
+import { DatabaseClock } from './clock.ts';
+import { type Config, deploymentsOf, type Setup } from './config.ts';
+import { assertInstancesFit } from './deployment-check.ts';
+import { Engine } from './engine.ts';
+import { HostHandle } from './handle.ts';
+import { listen } from './http/server.ts';
+import { Membership } from './membership.ts';
+
+/** How long a stopping host waits for running steps. */
+const GRACE = 25_000;
+
+export interface HostOptions {
+  readonly config: Config;
+  /** The persistence database. Without one the host belongs to no farm, and has no console. */
+  readonly databaseUrl?: string;
+  /** A second schema in the persistence database unless given. */
+  readonly trackingUrl?: string;
+  /** The machine's name unless given. */
+  readonly server?: string;
+  /** Without a port, the host takes calls only from the program that it runs in. 0 takes any free one. */
+  readonly port?: number;
+  /** 127.0.0.1 unless given. */
+  readonly bind?: string;
+  readonly home?: string;
+  /** For a host without a database. In a farm, operators set them. */
+  readonly settings?: Partial<SettingValues>;
+  /** Lets callers in without a key, as if every application were declared open. */
+  readonly needsNoKeys?: boolean;
+  /** Lets `/metrics` be read from other machines, as a Bearer token. */
+  readonly metricsToken?: string;
+  readonly log?: Log;
+}
+
+export class Host extends HostHandle {
+  /** Where it listens, such as `http://127.0.0.1:4701`. */
+  readonly url: string | undefined;
+  /** Finishes the calls and steps that are under way, and leaves the rest to other hosts. */
+  readonly stop: () => Promise<void>;
+
+  constructor(engine: Engine, url: string | undefined, stop: () => Promise<void>) {
+    super(engine);
+    this.url = url;
+    this.stop = stop;
+  }
+}
+
+/** Starts a host in this process. */
+export async function startHost(options: HostOptions): Promise<Host> {
+  const { config, databaseUrl, trackingUrl, server = hostname(), port, bind = '127.0.0.1', log = pino() } = options;
+  const cleanUps: (() => unknown)[] = [];
+  const onStop = (cleanUp: () => unknown): void => void cleanUps.push(cleanUp);
+  const stop = async (): Promise<void> => {
+    for (const cleanUp of cleanUps.splice(0).reverse()) {
+      await Promise.resolve()
+        .then(cleanUp)
+        .catch((error: Error) => log.warn(`While stopping: ${error.message}`));
+    }
+  };
+
+  try {
+    // A host with nothing to do but wait for a timer must still keep its process alive.
+    const keepAlive = setInterval(() => {}, 2 ** 30);
+    onStop(() => clearInterval(keepAlive));
+
+    const deployments = deploymentsOf(config);
+    const urls = databaseUrl && { persistence: databaseUrl, tracking: trackingUrl ?? databaseUrl };
+    const farm = urls ? await Membership.open(urls, server, log, onStop) : undefined;
+
+    const setup: Setup = { databaseUrl, home: resolve(options.home ?? '.perdure'), server, log, onStop };
+    const ownStore = await config.store?.(setup);
+    const durable = ownStore ?? farm?.store;
+    if (durable) await assertInstancesFit(deployments, (await farm?.published(deployments)) ?? [], durable);
+
+    const clock = new DatabaseClock();
+    const callers = new Callers(options.needsNoKeys);
+    const dependencies = await config.dependencies?.(setup);
+    const withOutbox = ownStore ? undefined : farm?.store;
+    const engine = new Engine({
+      config,
+      server,
+      clock,
+      log,
+      dependencies,
+      durable,
+      withOutbox,
+      hasTrackingDatabase: farm !== undefined,
+    });
+
+    const heartbeat = await farm?.join(engine, clock, callers).catch(async (error: unknown) => {
+      await engine.stop(0);
+      throw error;
+    });
+    onStop(() => engine.stop(GRACE));
+    if (!farm) engine.apply(everywhere(options.settings ?? {}));
+    if (port === undefined) return new Host(engine, undefined, stop);
+
+    const isHealthy = (): boolean => heartbeat?.holdsLease ?? true;
+    const { url, close } = await listen({ engine, callers, isHealthy, metricsToken: options.metricsToken }, bind, port);
+    onStop(close);
+    if (heartbeat) heartbeat.address = url;
+    return new Host(engine, url, stop);
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}

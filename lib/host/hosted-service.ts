@@ -1,0 +1,91 @@
+import type { Inheritance } from '../settings/inheritance.ts';
+import { millisecondsOf, type SettingValues } from '../settings/schema.ts';
+import { scopeOf } from '../settings/scope.ts';
+import { Recorder, type RecorderSource } from '../tracking/recorder.ts';
+import type { Inbox } from '../workflow/activity.ts';
+import type { Definition } from '../workflow/definition/definition.ts';
+import type { Operation } from '../workflow/typing.ts';
+import type { Deployment } from './config.ts';
+import { Gate } from './gate.ts';
+import { Residency, type ResidencyLimits } from './residency.ts';
+import type { Runtime } from './runtime.ts';
+
+/** An operation as one version has it. */
+export interface Endpoint {
+  readonly definition: Definition;
+  readonly declared: Operation;
+  readonly inboxes: readonly Inbox[];
+}
+
+/** A service in a host: its versions, the settings that apply to it here, and its share of memory. */
+export class HostedService {
+  readonly name: string;
+  readonly deployment: Deployment;
+  readonly residency: Residency;
+  readonly calls: Gate;
+  /** By operation, newest version first. */
+  readonly endpoints = new Map<string, Endpoint[]>();
+  settings: SettingValues;
+  private limits: ResidencyLimits;
+  private readonly source: RecorderSource;
+
+  constructor(
+    deployment: Deployment,
+    runtime: Pick<Runtime, 'server' | 'clock' | 'ids' | 'tracker'>,
+    settings: Inheritance,
+  ) {
+    const { server, clock, ids, tracker } = runtime;
+    this.name = deployment.name;
+    this.deployment = deployment;
+    this.settings = settings.valuesAt(scopeOf(deployment), server);
+    this.limits = limitsOf(this.settings);
+    this.calls = new Gate(() => this.settings.maxConcurrentCalls);
+    this.source = {
+      ...{ service: this.name, server, ids },
+      sensitive: new Set(deployment.versions.flatMap(({ sensitive }) => [...sensitive])),
+      now: () => clock.now(),
+      level: () => this.settings.monitoring,
+    };
+    this.residency = new Residency(
+      clock,
+      () => this.limits,
+      (id) => {
+        const recorder = this.recorder(id);
+        recorder.add('instance.unloaded');
+        tracker.post(recorder.take());
+      },
+    );
+
+    for (const definition of deployment.versions) {
+      for (const [operation, declared] of Object.entries(definition.operations)) {
+        const endpoint = { definition, declared, inboxes: definition.inboxesOf(operation) };
+        this.endpoints.set(operation, [...(this.endpoints.get(operation) ?? []), endpoint]);
+      }
+    }
+  }
+
+  /** What new instances take. Absent if an operator has chosen a version that this host lacks. */
+  get current(): Definition | undefined {
+    const { currentVersion } = this.settings;
+    return currentVersion === 'newest' ? this.deployment.versions[0] : this.version(currentVersion);
+  }
+
+  version(number: number): Definition | undefined {
+    return this.deployment.versions.find(({ version }) => version === number);
+  }
+
+  apply(settings: Inheritance): void {
+    this.settings = settings.valuesAt(scopeOf(this.deployment), this.source.server);
+    this.limits = limitsOf(this.settings);
+    this.residency.review();
+    this.calls.admitWaiting();
+  }
+
+  recorder(instanceId?: string): Recorder {
+    return new Recorder(this.source, instanceId);
+  }
+}
+
+function limitsOf({ idleUnload, maxLoadedInstances }: SettingValues): ResidencyLimits {
+  return { idleUnload: millisecondsOf(idleUnload), maxLoadedInstances };
+}

@@ -1,0 +1,97 @@
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import { CallError, refusal } from '../call-error.ts';
+import type { Callers } from '../callers.ts';
+import type { Engine } from '../engine.ts';
+import type { HostedService } from '../hosted-service.ts';
+import type { Call } from '../message.ts';
+import { parseJson, readBody } from './body.ts';
+import { openApiOf } from './openapi.ts';
+
+export interface Front {
+  readonly engine: Engine;
+  readonly callers: Callers;
+}
+
+export interface ServicePath {
+  readonly site: string;
+  readonly application: string;
+  readonly service: string;
+}
+
+export function routeJson(app: FastifyInstance, { engine, callers }: Front): void {
+  app.post<{ Params: ServicePath & { operation: string } }>(
+    '/:site/:application/:service/:operation',
+    async (request, reply) => {
+      const { operation } = request.params;
+      const service = serviceAt(engine, request.params);
+      let call: Call;
+      try {
+        const caller = callers.verify(service, operation, request.headers);
+        const body = parseJson(await readBody(request.raw, service.settings.maxMessageKiB));
+        call = { service, operation, body, caller, ...callHeaders(request) };
+      } catch (error) {
+        throw error instanceof CallError ? engine.dispatcher.reject({ service, operation }, error) : error;
+      }
+
+      const answer = await engine.dispatcher.dispatch(call);
+      reply.header('perdure-instance', answer.instanceId);
+      return answer.reply === undefined
+        ? reply.code(202).send()
+        : reply.type('application/json; charset=utf-8').send(answer.reply);
+    },
+  );
+
+  app.get<{ Params: ServicePath }>('/:site/:application/:service/openapi.json', (request) => {
+    const service = serviceAt(engine, request.params);
+    callers.verify(service, undefined, request.headers);
+    return openApiOf(
+      describedVersion(service),
+      addressOf(request).replace(/\/openapi\.json$/, ''),
+      service.deployment.isOpen,
+    );
+  });
+}
+
+export function serviceAt({ services }: Engine, { site, application, service: name }: ServicePath): HostedService {
+  const service = services.get(name);
+  if (service?.deployment.site === site && service.deployment.application === application) return service;
+  throw refusal('address-not-found', 'This host has no service at this address. Names are case-sensitive.');
+}
+
+export function callHeaders({ headers }: FastifyRequest): Pick<Call, 'idempotencyKey' | 'traceparent'> {
+  // The header's standard puts the key in quotes. Most clients do not.
+  const idempotencyKey = headers['idempotency-key']?.toString().replace(/^"(.*)"$/, '$1');
+  if (idempotencyKey !== undefined && (idempotencyKey === '' || idempotencyKey.length > 255)) {
+    throw refusal('invalid-message', 'An Idempotency-Key has 1 to 255 characters.');
+  }
+  return { idempotencyKey, traceparent: headers.traceparent?.toString() };
+}
+
+/** The version that a service's metadata describes. */
+export function describedVersion({ settings, current, name }: HostedService): NonNullable<HostedService['current']> {
+  if (!settings.publishMetadata) throw refusal('address-not-found', `${name} does not publish its metadata.`);
+  if (!current) throw refusal('version-unavailable', `This host does not have the current version of ${name}.`);
+  return current;
+}
+
+/** The address that the caller used, in front of any proxy, without its query. */
+export function addressOf(request: FastifyRequest): string {
+  const prefix = request.headers['x-forwarded-prefix']?.toString().replace(/\/$/, '') ?? '';
+  return `${request.protocol}://${request.host}${prefix}${request.url.replace(/\?.*/, '')}`;
+}
+
+export function errorHeaders(reply: FastifyReply, { status, instanceId }: CallError): FastifyReply {
+  if (instanceId) reply.header('perdure-instance', instanceId);
+  if (status === 429 || status === 503) reply.header('retry-after', '1');
+  if (status === 401) reply.header('www-authenticate', ['Bearer', 'Basic realm="Perdure"']);
+  // The rest of the message is not worth reading.
+  if (status === 413) reply.header('connection', 'close');
+  return reply;
+}
+
+export function sendProblem(reply: FastifyReply, error: CallError): FastifyReply {
+  return errorHeaders(reply, error)
+    .code(error.status)
+    .type('application/problem+json')
+    .send(JSON.stringify(error.toProblem()));
+}

@@ -1,0 +1,94 @@
+import type { Definition } from '../../workflow/definition/definition.ts';
+import { type JsonSchema, type OperationOutline, outlineOf } from '../../workflow/definition/outline.ts';
+import { DECLARED_FAULT, ERROR_STATUSES } from '../call-error.ts';
+
+const INSTANCE_HEADER = {
+  'Perdure-Instance': { description: "The instance's id.", schema: { type: 'string', format: 'uuid' } },
+};
+
+const IDEMPOTENCY_KEY = {
+  name: 'Idempotency-Key',
+  in: 'header',
+  description: 'Calls with the same key take effect once, and get the same answer.',
+  schema: { type: 'string', maxLength: 255 },
+};
+
+/** A service's description in OpenAPI 3.1. */
+export function openApiOf(definition: Definition, url: string, isOpen: boolean): object {
+  const schemas: Record<string, JsonSchema> = { Problem: problemSchema({ enum: Object.keys(ERROR_STATUSES) }) };
+
+  // A schema's references to itself and its own definitions must follow it to its new place.
+  const place = (name: string, schema: JsonSchema): JsonSchema => {
+    const $ref = `#/components/schemas/${name}`;
+    schemas[name] = JSON.parse(JSON.stringify(schema).replaceAll('"$ref":"#', `"$ref":"${$ref}`));
+    return { $ref };
+  };
+
+  const describe = (name: string, { request, reply, faults, createsInstance, keys }: OperationOutline): object => {
+    const declared = Object.entries(faults).map(([code, data]) =>
+      problemSchema({ const: code }, place(`${name}-${code}`, data)),
+    );
+    const success = reply
+      ? {
+          200: {
+            description: 'The reply, once it is saved.',
+            headers: INSTANCE_HEADER,
+            content: json(place(`${name}Reply`, reply)),
+          },
+        }
+      : { 202: { description: 'The message is saved.', headers: INSTANCE_HEADER } };
+    return {
+      operationId: name,
+      summary: [
+        createsInstance && 'Starts an instance.',
+        keys.length > 0 && `Finds its instance by: ${keys.join(', ')}.`,
+      ]
+        .filter(Boolean)
+        .join(' '),
+      parameters: [IDEMPOTENCY_KEY],
+      requestBody: { required: true, content: json(place(`${name}Request`, request)) },
+      responses: {
+        ...success,
+        ...(declared.length > 0
+          ? { [DECLARED_FAULT]: problem('A fault that the service declares.', { oneOf: declared }) }
+          : {}),
+        default: problem('The call was refused, or has failed.', { $ref: '#/components/schemas/Problem' }),
+      },
+    };
+  };
+
+  const paths = Object.entries(outlineOf(definition).operations).map(([name, operation]) => [
+    `/${name}`,
+    { post: describe(name, operation) },
+  ]);
+  return {
+    openapi: '3.1.0',
+    info: { title: definition.name, version: String(definition.version) },
+    servers: [{ url }],
+    security: isOpen ? [] : [{ applicationKey: [] }],
+    paths: Object.fromEntries(paths),
+    components: { schemas, securitySchemes: { applicationKey: { type: 'http', scheme: 'bearer' } } },
+  };
+}
+
+function json(schema: JsonSchema): object {
+  return { 'application/json': { schema } };
+}
+
+function problem(description: string, schema: JsonSchema): object {
+  return { description, content: { 'application/problem+json': { schema } } };
+}
+
+function problemSchema(code: JsonSchema, data?: JsonSchema): JsonSchema {
+  return {
+    type: 'object',
+    required: ['title', 'status', 'code', 'detail'],
+    properties: {
+      title: { type: 'string' },
+      status: { type: 'integer' },
+      code: { type: 'string', ...code },
+      detail: { type: 'string' },
+      ...(data ? { data } : {}),
+    },
+  };
+}

@@ -1,0 +1,86 @@
+import { type FastifyReply, type FastifyRequest, fastify } from 'fastify';
+import { hashSecret } from '../../db/ids.ts';
+import { CallError, refusal } from '../call-error.ts';
+import { ConfigError } from '../config.ts';
+import { type Front, routeJson, sendProblem } from './json.ts';
+
+/** A sender has this long to deliver a whole message. */
+const REQUEST_TIME = 30_000;
+
+export interface HttpParts extends Front {
+  isHealthy(): boolean;
+  readonly metricsToken: string | undefined;
+}
+
+export async function listen(
+  parts: HttpParts,
+  bind: string,
+  port: number,
+): Promise<{ url: string; close(): Promise<void> }> {
+  const app = fastify({
+    requestTimeout: REQUEST_TIME,
+    http: { connectionsCheckingInterval: 1000, headersTimeout: REQUEST_TIME / 3 },
+    // A call that arrives on an open connection while the host drains is still served.
+    return503OnClosing: false,
+    trustProxy: true,
+    frameworkErrors: (_error, _request, reply) =>
+      void sendProblem(reply, refusal('address-not-found', 'The address is malformed.')),
+  });
+
+  // Routes read their own bodies, after the caller is verified and within the service's limit.
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser('*', (_request, _payload, done) => done(null));
+
+  app.setNotFoundHandler((_request, reply) =>
+    sendProblem(
+      reply,
+      refusal('address-not-found', 'Calls go by POST to /{site}/{application}/{service}/{operation}.'),
+    ),
+  );
+  app.setErrorHandler((error: Error & { statusCode?: number }, _request, reply) => {
+    if (error instanceof CallError) return sendProblem(reply, error);
+    if (error.statusCode && error.statusCode < 500)
+      return sendProblem(reply, refusal('invalid-message', error.message));
+    parts.engine.log.error({ err: error }, 'A request has failed.');
+    return sendProblem(reply, refusal('workflow-fault', 'The request has failed.'));
+  });
+
+  app.get('/healthz', (_request, reply) =>
+    parts.isHealthy() ? { status: 'ok' } : reply.code(503).send({ status: 'store-unavailable' }),
+  );
+  app.get('/metrics', (request, reply) => sendMetrics(parts, request, reply));
+  routeJson(app, parts);
+
+  try {
+    const url = await app.listen({ host: bind, port });
+    return { url, close: () => app.close() };
+  } catch (error) {
+    throw explainListenError(error, bind, port, 'PERDURE_HOST_PORT');
+  }
+}
+
+export function explainListenError(error: unknown, bind: string, port: number, variable: string): ConfigError {
+  const { code, message } = error as NodeJS.ErrnoException;
+  return new ConfigError(
+    code === 'EADDRINUSE'
+      ? `Port ${port} on ${bind} is taken. Stop what uses it, or set ${variable} to another port.`
+      : `Cannot listen on ${bind}:${port} (${message}). Check PERDURE_BIND and ${variable}.`,
+  );
+}
+
+async function sendMetrics(
+  { engine, metricsToken }: HttpParts,
+  request: FastifyRequest,
+  reply: FastifyReply,
+): Promise<string> {
+  const { headers, socket } = request;
+  const isLocal =
+    /^(127\.|::1$|::ffff:127\.)/.test(socket.remoteAddress ?? '') && !headers['x-forwarded-for'] && !headers.forwarded;
+  const hasToken =
+    metricsToken !== undefined && hashSecret(headers.authorization ?? '') === hashSecret(`Bearer ${metricsToken}`);
+  if (!isLocal && !hasToken)
+    throw refusal('key-required', 'From another machine, send PERDURE_METRICS_TOKEN as a Bearer token.');
+
+  reply.type(engine.metrics.registry.contentType);
+  return engine.metrics.registry.metrics();
+}

@@ -1,0 +1,136 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Repeater } from '../duties/repeat.ts';
+import type { DueInstance, InstanceStore } from '../persistence/store.ts';
+import { ClaimedInstance, CRASHES_TO_SUSPECT } from './claimed-instance.ts';
+import type { HostedService } from './hosted-service.ts';
+import type { Runtime } from './runtime.ts';
+import { Turn } from './turn.ts';
+
+/** Bounds the memory that a backlog of overdue timers takes, and leaves room for calls. */
+const MOST_WAKES = 512;
+const SWEEP_SIZE = 128;
+/** How long other wakes hold back for an instance that may be crashing its hosts. */
+const SOLO_TIME = 3000;
+
+/** Wakes the instances that need a host without being called: timers, resumes, cancels, and what a dead host left. */
+export class Scheduler {
+  /** In milliseconds. */
+  poll = 1000;
+  private readonly runtime: Runtime;
+  private readonly services: ReadonlyMap<string, HostedService>;
+  private readonly sweeper: Repeater;
+  private readonly alarms = new Map<string, () => void>();
+  private readonly waking = new Set<string>();
+  private hasBacklog = false;
+  private solo: Promise<unknown> | undefined;
+  private isStopped = false;
+
+  constructor(runtime: Runtime, services: ReadonlyMap<string, HostedService>) {
+    this.runtime = runtime;
+    this.services = services;
+    this.sweeper = new Repeater(
+      'Looking for due instances',
+      () => this.poll,
+      () => this.sweep(),
+      runtime.log,
+    );
+  }
+
+  /** Whether it is between finding an instance due and that instance's turn. */
+  get isBusy(): boolean {
+    return (
+      this.sweeper.isRunning ||
+      this.waking.size > [...this.runtime.turns].filter(({ instance }) => this.waking.has(instance.id)).length
+    );
+  }
+
+  sweepSoon(): void {
+    this.sweeper.runSoon();
+  }
+
+  /** Wakes the instance on time, unless a later sweep will still be early enough. */
+  expect(store: InstanceStore, instance: DueInstance): void {
+    const { clock } = this.runtime;
+    if (this.isStopped || instance.wakeAt > this.horizon()) return;
+    this.alarms.get(instance.id)?.();
+    const withdraw = clock.at(instance.wakeAt, () => {
+      this.alarms.delete(instance.id);
+      this.wakeIfRoom(store, instance);
+    });
+    this.alarms.set(instance.id, withdraw);
+  }
+
+  wakeNow(store: InstanceStore, { id, service: name }: Omit<DueInstance, 'wakeAt'>): void {
+    const service = this.services.get(name);
+    if (!service?.settings.running || this.waking.has(id) || this.runtime.phase !== 'serving') return;
+
+    this.waking.add(id);
+    this.wake(store, service, id)
+      // The store is out of reach. The sweep says so, and finds the instance again afterwards.
+      .catch(() => {})
+      .finally(() => {
+        this.waking.delete(id);
+        if (this.hasBacklog && this.waking.size <= MOST_WAKES - SWEEP_SIZE) this.continueBacklog();
+      });
+  }
+
+  async stop(): Promise<void> {
+    this.isStopped = true;
+    await this.sweeper.stop();
+    for (const withdraw of this.alarms.values()) withdraw();
+    this.alarms.clear();
+  }
+
+  private horizon(): number {
+    return this.runtime.clock.now() + this.poll * 1.5;
+  }
+
+  private continueBacklog(): void {
+    this.hasBacklog = false;
+    this.sweepSoon();
+  }
+
+  private wakeIfRoom(store: InstanceStore, instance: DueInstance): void {
+    if (this.waking.size < MOST_WAKES && !this.solo) this.wakeNow(store, instance);
+    else this.hasBacklog = true;
+  }
+
+  private async sweep(): Promise<void> {
+    const { durable, memory, clock } = this.runtime;
+    const versions = this.runtime.runnableVersions();
+
+    for (const store of new Set([memory, durable])) {
+      const due = await store.due(versions, this.horizon(), SWEEP_SIZE);
+      for (const instance of due) {
+        if (instance.wakeAt <= clock.now()) this.wakeIfRoom(store, instance);
+        else this.expect(store, instance);
+      }
+      if (due.length === SWEEP_SIZE) this.hasBacklog = true;
+    }
+  }
+
+  private async wake(store: InstanceStore, service: HostedService, id: string): Promise<void> {
+    const { runtime } = this;
+    const instance = await ClaimedInstance.claim({ runtime, service, store, recorder: service.recorder() }, { id });
+    if (instance.kind !== 'claimed') return;
+
+    // A command may have made it due with nothing to do. Its turn then only saves the right time again.
+    const isDue = instance.hasWorkDue || (instance.wakeAt ?? Number.POSITIVE_INFINITY) <= runtime.clock.now();
+    if (!isDue || instance.suspendRequested) return instance.release();
+    if (instance.crashes < CRASHES_TO_SUSPECT) return new Turn(instance).wake();
+    if (this.solo) return instance.release();
+
+    const turn = this.othersDone().then(() => new Turn(instance).wake());
+    this.solo = Promise.race([turn, sleep(2 * SOLO_TIME, undefined, { ref: false })]).finally(() => {
+      this.solo = undefined;
+      this.continueBacklog();
+    });
+    return turn;
+  }
+
+  private async othersDone(): Promise<void> {
+    const deadline = performance.now() + SOLO_TIME;
+    do await sleep(20);
+    while (this.runtime.turns.size > 0 && performance.now() < deadline);
+  }
+}

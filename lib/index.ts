@@ -1,0 +1,18 @@
+export { z } from 'zod';
+export { CallError } from './host/call-error.ts';
+export { type Config, defineConfig, type Participant, type Setup } from './host/config.ts';
+export type { Instance } from './host/handle.ts';
+export { type Host, type HostOptions, startHost } from './host/host.ts';
+export { type Command, type CommandResult, ruleOn } from './persistence/commands.ts';
+export type { InstanceSummary, Status, StoredInstance } from './persistence/instance.ts';
+export { LocalStore, type Shelf, type ShelvedInstance } from './persistence/local-store.ts';
+export { type InstanceStore, StoreError } from './persistence/store.ts';
+export type { TrackedEvent } from './tracking/entry.ts';
+export type { Activity, StepTools } from './workflow/activity.ts';
+export { defineActivity, defineComposite } from './workflow/reusable.ts';
+export { type Contract, defineContract, defineService, type Service } from './workflow/service.ts';
+export { type Builder, needs } from './workflow/typing.ts';
+export { parseDuration } from './workflow/values/duration.ts';
+export { Fault } from './workflow/values/fault.ts';
+export { binary, dateTime, decimal, int64 } from './workflow/values/fields.ts';
+export { sensitive } from './workflow/values/sensitive.ts';

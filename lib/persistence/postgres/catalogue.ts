@@ -1,0 +1,47 @@
+import type { Sql } from '../../db/sql.ts';
+import type { Place } from '../../settings/scope.ts';
+import type { Outline } from '../../workflow/definition/outline.ts';
+
+export interface PublishedVersion {
+  readonly service: string;
+  readonly version: number;
+  readonly fingerprint: string;
+  readonly outline: Outline;
+}
+
+export interface PublishedService extends Place {
+  readonly isOpen: boolean;
+}
+
+const PUBLISH = `
+  with placed as (
+    insert into perdure.services (name, site, application, is_open)
+    select * from json_to_recordset($1) as s (name text, site text, application text, "isOpen" boolean) order by name
+    on conflict (name) do update set (site, application, is_open) = (excluded.site, excluded.application, excluded.is_open)
+  )
+  insert into perdure.service_versions as v (service, version, fingerprint, outline)
+  select * from json_to_recordset($2) as v (service text, version int, fingerprint text, outline json) order by 1, 2
+  on conflict (service, version) do update set fingerprint = excluded.fingerprint, outline = excluded.outline, published_at = now()
+  where v.outline::text <> excluded.outline::text`;
+
+/** A service that was published elsewhere before moves here, with its instances. */
+export async function publish(
+  sql: Sql,
+  services: readonly PublishedService[],
+  versions: readonly PublishedVersion[],
+): Promise<void> {
+  await sql(PUBLISH, [JSON.stringify(services), JSON.stringify(versions)]);
+}
+
+export function publishedServices(sql: Sql): Promise<PublishedService[]> {
+  return sql(
+    'select name, site, application, is_open as "isOpen" from perdure.services order by site, application, name',
+  );
+}
+
+export function publishedVersions(sql: Sql, services: readonly string[]): Promise<PublishedVersion[]> {
+  return sql(
+    'select service, version, fingerprint, outline from perdure.service_versions where service = any ($1) order by service, version',
+    [services],
+  );
+}

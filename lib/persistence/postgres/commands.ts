@@ -1,0 +1,72 @@
+import { type Sql, storableJson } from '../../db/sql.ts';
+import { type Command, type CommandResult, ruleOn } from '../commands.ts';
+import { isFinished } from '../instance.ts';
+import { SUMMARY_COLUMNS, type SummaryRow, summaryOf, timestamp } from './rows.ts';
+
+const LOCK = `
+  select ${SUMMARY_COLUMNS}, i.claim is not null and perdure.is_alive(i.claimed_by) as is_claimed
+  from perdure.instances i where i.id = any ($1::uuid[]) order by i.id for update`;
+
+const CHANGE = `
+  with changed as (
+    update perdure.instances i
+    set status = c.status, suspension = c.suspension, cancel_requested = c.cancel_requested, wake_at = c.wake_at,
+        reason = c.reason, updated_at = now(),
+        claim = case when not c.revokes_claim then i.claim end,
+        claimed_by = case when not c.revokes_claim then i.claimed_by end,
+        revision = i.revision + c.ends::int,
+        waiting = case when c.ends then '{}' else i.waiting end,
+        held = case when c.ends then 0 else i.held end
+    from json_to_recordset($1::json) as c (
+      id uuid, was perdure.status, status perdure.status, suspension jsonb, cancel_requested boolean, wake_at timestamptz,
+      reason text, revokes_claim boolean, ends boolean
+    )
+    where i.id = c.id and i.id = any ($2::uuid[])
+    returning i.service, i.version, i.status, c.was
+  ), nudged as (
+    update perdure.farm set nudges = (nudges + 1) % 1000000000 where exists (select from changed where status = 'active')
+  )
+  insert into perdure.status_deltas (service, version, status, delta)
+  select service, version, d.status, sum(d.delta)
+  from changed c, lateral (values (c.was, -1), (c.status, 1)) as d (status, delta)
+  group by 1, 2, 3 having sum(d.delta) <> 0`;
+
+const DELETE_FINISHED = `
+  with deleted as (
+    delete from perdure.instances where id = any ($1::uuid[]) and status not in ('active', 'idle', 'suspended')
+    returning id, service, version, status
+  ), unkeyed as (
+    delete from perdure.keys where instance_id = any (array(select id from deleted))
+  )
+  insert into perdure.status_deltas (service, version, status, delta)
+  select service, version, status, -count(*) from deleted group by 1, 2, 3`;
+
+/** To be called inside a transaction, which holds the instances' locks until it ends. */
+export async function commandInstances(sql: Sql, ids: readonly string[], command: Command): Promise<CommandResult[]> {
+  const rows = await sql<SummaryRow & { is_claimed: boolean }>(LOCK, [ids]);
+  const results = rows.map((row): CommandResult => {
+    const instance = summaryOf(row);
+    return { instance, ruling: ruleOn(command, instance, row.is_claimed) };
+  });
+
+  const changes = results.flatMap(({ instance, ruling }) => {
+    if (ruling.outcome !== 'changed') return [];
+    const { status, suspension, cancelRequested, wakeAt, reason } = ruling.control;
+    return {
+      ...{ id: instance.id, was: instance.status, status, suspension, reason },
+      cancel_requested: cancelRequested,
+      wake_at: timestamp(wakeAt),
+      revokes_claim: ruling.revokesClaim,
+      ends: isFinished(status),
+    };
+  });
+  if (changes.length > 0) await sql(CHANGE, [JSON.stringify(storableJson(changes)), ids]);
+
+  const deleted = results.filter(({ ruling }) => ruling.outcome === 'deleted').map(({ instance }) => instance.id);
+  if (deleted.length > 0) await deleteFinished(sql, deleted);
+  return results;
+}
+
+export async function deleteFinished(sql: Sql, ids: readonly string[]): Promise<void> {
+  await sql(DELETE_FINISHED, [ids]);
+}

@@ -1,0 +1,96 @@
+import type { Sql } from '../../db/sql.ts';
+import type { StatusCount } from '../store.ts';
+
+/** What a host says of itself at each heartbeat. */
+export interface Report {
+  /** Where it listens. */
+  readonly address?: string;
+  readonly loadedInstances: number;
+  /** The revision of the settings that it has applied. */
+  readonly revision: number;
+  /** It has, or is about to have, instances that the database does not hold. */
+  readonly keepsInstances: boolean;
+  readonly kept: readonly StatusCount[];
+  /** Tracking records that its buffer had no room for. */
+  readonly droppedRecords: number;
+}
+
+export interface Registration {
+  readonly id: string;
+  readonly server: string;
+  /** The versions that it can run, by service. */
+  readonly services: Readonly<Record<string, readonly number[]>>;
+}
+
+export interface Process extends Registration {
+  readonly report: Report;
+  readonly startedAt: Date;
+  readonly leaseUntil: Date;
+  readonly state: 'alive' | 'stopped' | 'lost';
+}
+
+export interface Pulse {
+  /** The database's time, in milliseconds since 1970. */
+  readonly now: number;
+  /** False if the lease had run out. An expired lease is never renewed. */
+  readonly renewed: boolean;
+  readonly revision: number;
+  /** It changes when a command or an expired lease has left work for a host. */
+  readonly workSignal: string;
+  readonly requests: readonly { readonly id: string; readonly request: string }[];
+}
+
+const REGISTER = `
+  with replaced as (delete from perdure.processes where server = $2 and lease_until <= now())
+  insert into perdure.processes (id, server, services, report, lease_until)
+  values ($1, $2, $3, $4, now() + $5 * interval '1 ms')`;
+
+const BEAT = `
+  with renewed as (
+    update perdure.processes set lease_until = now() + $3 * interval '1 ms', report = $2
+    where id = $1 and lease_until > clock_timestamp() returning 1
+  ), asked as (
+    select id, request from perdure.host_requests
+    where process_id = $1 and request is not null and deadline > now() for update skip locked
+  ), taken as (
+    update perdure.host_requests set request = null where id in (select id from asked)
+  )
+  select floor(extract(epoch from clock_timestamp()) * 1000)::float as now, exists (select from renewed) as renewed, revision,
+         concat(nudges, (select max(lease_until) from perdure.processes where lease_until <= now())) as "workSignal",
+         (select coalesce(json_agg(asked), '[]') from asked) as requests,
+         -- A lease that a crash forgets only ends sooner. So a host goes on beating while commits wait for a standby.
+         set_config('synchronous_commit', 'off', true)
+  from perdure.farm`;
+
+const SELECT_ALL = `
+  select id, server, services, report, started_at as "startedAt", lease_until as "leaseUntil",
+         case when lease_until > now() then 'alive' when stopped then 'stopped' else 'lost' end as state
+  from perdure.processes order by server, started_at`;
+
+export async function register(
+  sql: Sql,
+  { id, server, services }: Registration,
+  report: Report,
+  lease: number,
+): Promise<void> {
+  await sql(REGISTER, [id, server, JSON.stringify(services), JSON.stringify(report), lease]);
+}
+
+export async function beat(sql: Sql, id: string, report: Report, lease: number): Promise<Pulse> {
+  const [pulse] = await sql<Pulse>(BEAT, [id, JSON.stringify(report), lease]);
+  if (!pulse) throw new Error('The table perdure.farm has lost its row.');
+  return pulse;
+}
+
+/** Ends the lease at once, so that whatever the process still holds is free. */
+export async function signOff(sql: Sql, id: string): Promise<void> {
+  await sql('update perdure.processes set lease_until = now(), stopped = true where id = $1', [id]);
+}
+
+export function listProcesses(sql: Sql): Promise<Process[]> {
+  return sql<Process>(SELECT_ALL);
+}
+
+export async function forgetProcesses(sql: Sql, server: string): Promise<void> {
+  await sql('delete from perdure.processes where server = $1 and lease_until <= now()', [server]);
+}

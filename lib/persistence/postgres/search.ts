@@ -1,0 +1,195 @@
+import { firstIdAt } from '../../db/ids.ts';
+import { Conditions, type Sql, storableText } from '../../db/sql.ts';
+import { type Comparison, comparisonsOf, type GroupField, type Order, type Selection } from '../filter.ts';
+import { type InstanceSummary, STATUSES } from '../instance.ts';
+import { SUMMARY_COLUMNS, type SummaryRow, summaryOf } from './rows.ts';
+
+/** A count that no total serves stops here. */
+export const COUNT_LIMIT = 10_000;
+
+const SORT_COLUMNS: Readonly<Record<string, { column: string; value(placeholder: string): string }>> = {
+  updated: { column: 'i.updated_at', value: (time) => `timestamptz 'epoch' + ${time}::bigint * interval '1 ms'` },
+  due: { column: 'i.wake_at', value: (time) => `timestamptz 'epoch' + ${time}::bigint * interval '1 ms'` },
+  service: { column: 'i.service', value: (name) => `${name}::text` },
+  server: { column: 'i.server collate "C"', value: (name) => `${name}::text` },
+  version: { column: 'i.version', value: (version) => `${version}::int` },
+  status: { column: 'i.status', value: (rank) => `(enum_range(null::perdure.status))[${rank}::int + 1]` },
+};
+
+const GROUP_COLUMNS: Readonly<Record<GroupField, string>> = {
+  service: 'i.service',
+  version: 'i.version::text',
+  status: 'i.status::text',
+  server: 'i.server',
+  cause: "i.suspension ->> 'cause'",
+  fault: "i.suspension ->> 'code'",
+  activity: 'unnest(i.waiting)',
+};
+
+export async function searchInstances(
+  sql: Sql,
+  selection: Selection,
+  order: Order,
+  limit: number,
+): Promise<InstanceSummary[]> {
+  const where = new Conditions();
+  const direction = order.descending ? 'desc' : 'asc';
+  const isFew =
+    selection.ids ||
+    selection.key !== undefined ||
+    comparisonsOf(selection.where).some(({ operator }) => operator === '=');
+
+  if (order.field === 'created' && !isFew) {
+    // The newest of each service and status lie together in an index, so only that many of each are read.
+    // With `=` for `between`, the planner would walk the primary key instead, however rare the status.
+    addDetails(where, selection);
+    where.match(order.after?.id, (id) => `i.id ${order.descending ? '<' : '>'} ${id}`);
+    const rows = await sql<SummaryRow>(
+      `select i.* from (
+         select distinct service, status from perdure.status_deltas
+         where service = any (${where.bind(selection.services)}) and status = any (${where.bind(selection.status ?? STATUSES)}::perdure.status[])
+       ) as part, lateral (
+         select ${SUMMARY_COLUMNS} from perdure.instances i
+         where i.service = part.service collate "C" and i.status between part.status and part.status and ${where}
+         order by i.status ${direction}, i.id ${direction} limit ${where.bind(limit)}
+       ) i
+       order by i.id ${direction} limit ${where.bind(limit)}`,
+      where.values,
+    );
+    return rows.map(summaryOf);
+  }
+
+  addSelection(where, selection);
+  const rows = await sql<SummaryRow>(
+    `select ${SUMMARY_COLUMNS} from perdure.instances i where ${addOrder(where, order)} limit ${where.bind(limit)}`,
+    where.values,
+  );
+  return rows.map(summaryOf);
+}
+
+export async function countInstances(
+  sql: Sql,
+  selection: Selection,
+  limit: number | null = COUNT_LIMIT + 1,
+): Promise<number> {
+  const where = whereOf(selection);
+  const [row] = await sql<{ count: number }>(
+    `select count(*)::int as count from (select from perdure.instances i where ${where} limit ${where.bind(limit)}) found`,
+    where.values,
+  );
+  return row?.count ?? 0;
+}
+
+export function groupInstances(
+  sql: Sql,
+  selection: Selection,
+  field: GroupField,
+): Promise<{ value: string; count: number }[]> {
+  const where = whereOf(selection);
+  return sql(
+    `select value, count(*)::int as count
+     from (select ${GROUP_COLUMNS[field]} as value from perdure.instances i where ${where}) found
+     where value is not null group by 1 order by 2 desc, 1 limit 200`,
+    where.values,
+  );
+}
+
+export interface FaultGroup {
+  readonly service: string;
+  readonly activity: string | null;
+  readonly code: string;
+  /** What one of them says. */
+  readonly reason: string;
+  readonly count: number;
+}
+
+/** The instances that a fault has suspended, grouped by where and why. */
+export function groupFaults(sql: Sql, selection: Selection): Promise<FaultGroup[]> {
+  const where = whereOf({ ...selection, status: ['suspended'], cause: 'fault' });
+  return sql(
+    `select i.service, i.suspension ->> 'activity' as activity, i.suspension ->> 'code' as code,
+            min(i.suspension ->> 'reason') as reason, count(*)::int as count
+     from perdure.instances i where ${where} group by 1, 2, 3 order by 5 desc, 1, 2, 3 limit 20`,
+    where.values,
+  );
+}
+
+/** The conditions of a selection, on a table named `i`. */
+export function whereOf(selection: Selection): Conditions {
+  const where = new Conditions();
+  addSelection(where, selection);
+  return where;
+}
+
+function addSelection(where: Conditions, selection: Selection): void {
+  where.match(selection.services, (services) => `i.service = any (${services}::text[])`);
+  where.match(selection.status, (statuses) => `i.status = any (${statuses}::text[]::perdure.status[])`);
+  addDetails(where, selection);
+}
+
+function addDetails(where: Conditions, selection: Selection): void {
+  const idAt = (time: string | undefined): string | undefined => time && firstIdAt(Date.parse(time));
+  where.match(selection.ids, (ids) => `i.id = any (${ids}::uuid[])`);
+  where.match(selection.key, (key) => `i.id = any (array(select instance_id from perdure.keys where value = ${key}))`);
+  where.match(selection.version, (version) => `i.version = ${version}`);
+  where.match(selection.server, (server) => `i.server = ${server}`);
+  where.match(selection.cause, (cause) => `i.suspension ->> 'cause' = ${cause}`);
+  where.match(selection.fault, (code) => `i.suspension ->> 'code' = ${code}`);
+  where.match(selection.activity, (activity) => `${activity} = any (i.waiting)`);
+  where.match(idAt(selection.createdFrom), (id) => `i.id >= ${id}::uuid`);
+  where.match(idAt(selection.createdTo), (id) => `i.id < ${id}::uuid`);
+  where.match(selection.updatedFrom, (time) => `i.updated_at >= ${time}::timestamptz`);
+  where.match(selection.updatedTo, (time) => `i.updated_at < ${time}::timestamptz`);
+  where.match(selection.dueFrom, (time) => `i.wake_at >= ${time}::timestamptz`);
+  where.match(selection.dueTo, (time) => `i.wake_at < ${time}::timestamptz`);
+  for (const comparison of comparisonsOf(selection.where)) addComparison(where, 'i.promoted', comparison);
+}
+
+/** Tests a field of a `jsonb` column. Equality is containment, which the column's index serves. */
+export function addComparison(where: Conditions, column: string, { name, operator, text, number }: Comparison): void {
+  if (operator === '=' || operator === '!=') {
+    const readings = [storableText(text), number, text === 'true' || text === 'false' ? text === 'true' : undefined];
+    const equals = readings
+      .filter((value) => value !== undefined)
+      .map((value) => `${column} @> ${where.bind(JSON.stringify({ [name]: value }))}::jsonb`)
+      .join(' or ');
+    where.add(operator === '=' ? equals : `${column} ->> ${where.bind(name)}::text is not null and not (${equals})`);
+    return;
+  }
+  const field = `(${column} ->> ${where.bind(name)}::text)`;
+  // Decimals and 64-bit integers are stored as text, and still compare as numbers.
+  const numeric = `case when ${field} ~ '^-?[0-9]+([.][0-9]+)?$' then ${field}::numeric end`;
+  const value = where.bind(storableText(text));
+  where.add(
+    number === undefined
+      ? `${field} collate "C" ${operator} ${value}`
+      : `${numeric} ${operator} ${value}::text::numeric`,
+  );
+}
+
+/** The conditions, followed by the `order by`. Empty values come last in either direction. */
+function addOrder(where: Conditions, { field, descending, after }: Order): string {
+  const [direction, beyond] = descending ? ['desc', '<'] : ['asc', '>'];
+  const pastId = after && `i.id ${beyond} ${where.bind(after.id)}`;
+  if (field === 'created') {
+    if (pastId) where.add(pastId);
+    return `${where} order by i.id ${direction}`;
+  }
+
+  const { column, value } = SORT_COLUMNS[field] ?? variableColumn(where, field.slice(4));
+  if (after?.value === null) {
+    where.add(`${column} is null and ${pastId}`);
+  } else if (after) {
+    const last = value(where.bind(field in SORT_COLUMNS ? after.value : JSON.stringify(after.value)));
+    where.add(`${column} is null or ${column} ${beyond} ${last} or (${column} = ${last} and ${pastId})`);
+  }
+  return `${where} order by ${column} ${direction} nulls last, i.id ${direction}`;
+}
+
+function variableColumn(where: Conditions, name: string): (typeof SORT_COLUMNS)[string] {
+  const field = `i.promoted -> ${where.bind(name)}::text`;
+  return {
+    column: `(case when jsonb_typeof(${field}) in ('string', 'number', 'boolean') then ${field} end)`,
+    value: (json) => `${json}::jsonb`,
+  };
+}

@@ -1,0 +1,188 @@
+import pg from 'pg';
+import { timeOfId } from '../../db/ids.ts';
+import { type Sql, storableJson } from '../../db/sql.ts';
+import type { Key } from '../../workflow/values/key.ts';
+import { isFinished, type Status } from '../instance.ts';
+import type {
+  ClaimRequest,
+  ClaimResult,
+  CommitResult,
+  Release,
+  Reservation,
+  ReserveResult,
+  Save,
+  Target,
+} from '../store.ts';
+import { timestamp } from './rows.ts';
+
+/** The process that claims are made for. Its id changes when it has lost its lease. */
+export interface Owner {
+  readonly id: string;
+  readonly server: string;
+}
+
+const KEY_IS_TAKEN = 'PD001';
+
+const RELEASE_CLAIMS = `
+  with held as (
+    select i.id, i.status as was, coalesce(i.suspension, r.suspension) as suspension
+    from json_to_recordset($1) as r (token uuid, id uuid, service text, name text, value text, suspension jsonb)
+    join perdure.instances i on i.claim = r.token and i.id = coalesce(r.id, (
+      select k.instance_id from perdure.keys k where k.value = r.value and k.service = r.service and k.name = r.name
+    ))
+    order by i.id for update of i
+  ), released as (
+    update perdure.instances i
+    set claim = null, claimed_by = null, suspension = h.suspension,
+        status = case when h.suspension is null then i.status else 'suspended' end,
+        crashes = case when h.suspension is null then i.crashes else 0 end
+    from held h where i.id = h.id
+    returning i.service, i.version, i.status, h.was
+  ), unreserved as (
+    delete from perdure.answers a using json_to_recordset($1) as r (token uuid, reservation uuid)
+    where a.id = r.reservation and a.claim = r.token
+  )
+  insert into perdure.status_deltas (service, version, status, delta)
+  select service, version, d.status, d.delta
+  from released r, lateral (values (r.was, -1), (r.status, 1)) as d (status, delta) where r.was <> r.status`;
+
+interface ClaimRow {
+  readonly n: number;
+  readonly id: string;
+  readonly status: Status;
+  readonly claimed: boolean;
+  readonly version: number;
+  readonly revision: number;
+  readonly wake_at: number | null;
+  readonly suspended: boolean;
+  readonly cancel_requested: boolean;
+  readonly crashes: number;
+  readonly state: string | null;
+}
+
+export async function claimAll(sql: Sql, owner: Owner, requests: ClaimRequest[]): Promise<ClaimResult[]> {
+  const batch = requests.map(({ target, token, cached }, n) => ({
+    n,
+    token,
+    cached_id: cached?.id,
+    cached_revision: cached?.revision,
+    ...columnsOf(target),
+  }));
+  const rows = await sql<ClaimRow>('select * from perdure.claim($1, $2)', [owner.id, JSON.stringify(batch)]);
+
+  const results = requests.map((): ClaimResult => ({ kind: 'missing' }));
+  for (const row of rows) {
+    const { id, version, revision, suspended, crashes } = row;
+    results[row.n] = row.claimed
+      ? {
+          kind: 'claimed',
+          id,
+          version,
+          revision,
+          suspended,
+          crashes,
+          state: row.state ?? undefined,
+          wakeAt: row.wake_at ?? undefined,
+          cancelRequested: row.cancel_requested,
+        }
+      : { kind: isFinished(row.status) ? 'finished' : 'busy', id };
+  }
+  return results;
+}
+
+export async function commitAll(sql: Sql, owner: Owner, saves: Save[]): Promise<CommitResult[]> {
+  const batch = saves.toSorted((a, b) => (a.id < b.id ? -1 : 1)).map(rowOf);
+  try {
+    const rows = await sql<{ token: string; suspend_requested: boolean; cancel_requested: boolean }>(
+      'select * from perdure.commit($1, $2, $3)',
+      [owner.id, owner.server, JSON.stringify(batch)],
+    );
+    const saved = new Map(rows.map((row) => [row.token, row]));
+    return saves.map(({ token }) => {
+      const row = saved.get(token);
+      return row
+        ? { kind: 'saved', suspendRequested: row.suspend_requested, cancelRequested: row.cancel_requested }
+        : { kind: 'lost' };
+    });
+  } catch (error) {
+    if (saves.length > 1 || !(error instanceof pg.DatabaseError) || error.code !== KEY_IS_TAKEN) throw error;
+    const { name, value }: Key = JSON.parse(error.detail ?? '');
+    return [{ kind: 'duplicate-key', key: { name, value } }];
+  }
+}
+
+export async function reserveAll(sql: Sql, owner: Owner, reservations: Reservation[]): Promise<ReserveResult[]> {
+  const batch = reservations.map(({ id, requestHash, token }) => ({ id, request_hash: requestHash, token }));
+  const rows = await sql<{
+    id: string;
+    request_hash: string;
+    claim: string | null;
+    instance_id: string;
+    reply: string | null;
+  }>('select * from perdure.reserve($1, $2)', [owner.id, JSON.stringify(batch)]);
+  const holders = new Map(rows.map((row) => [row.id, row]));
+
+  return reservations.map(({ id, requestHash, token }) => {
+    const holder = holders.get(id);
+    if (holder?.request_hash !== requestHash) return { kind: 'mismatch' };
+    if (holder.claim === null)
+      return { kind: 'answered', instanceId: holder.instance_id, reply: holder.reply ?? undefined };
+    return { kind: holder.claim === token ? 'reserved' : 'busy' };
+  });
+}
+
+export async function releaseAll(sql: Sql, releases: Release[]): Promise<undefined[]> {
+  const batch = releases.map((release) =>
+    'target' in release
+      ? { token: release.token, suspension: storableJson(release.suspension), ...columnsOf(release.target) }
+      : release,
+  );
+  await sql(RELEASE_CLAIMS, [JSON.stringify(batch)]);
+  return releases.map(() => undefined);
+}
+
+function columnsOf(target: Target): object {
+  return 'id' in target
+    ? { id: target.id }
+    : { service: target.service, name: target.key.name, value: target.key.value };
+}
+
+function rowOf(save: Save): object {
+  const { newKeys, answer } = save;
+  return {
+    id: save.id,
+    token: save.token,
+    revision: save.revision,
+    service: save.service,
+    version: save.version,
+    status: save.status,
+    keeps_claim: save.keepsClaim,
+    cancelling: save.cancelling,
+    created_at: save.revision === 0 ? timestamp(timeOfId(save.id)) : undefined,
+    wake_at: timestamp(save.wakeAt),
+    waiting: save.waiting,
+    held: save.held,
+    crashes: save.crashes,
+    promoted: storableJson(save.promoted),
+    suspension: storableJson(save.suspension),
+    reason: storableJson(save.reason),
+    state: save.state,
+    key_names: newKeys.length > 0 ? newKeys.map(({ name }) => name) : undefined,
+    key_values: newKeys.length > 0 ? newKeys.map(({ value }) => value) : undefined,
+    answer_id: answer?.id,
+    answer_token: answer?.token,
+    reply: answer?.reply,
+    tracking: save.tracking,
+  };
+}
+
+/** Removes a batch of answers, and resolves to whether there are more. */
+export async function deleteAnswersOlderThan(sql: Sql, milliseconds: number): Promise<boolean> {
+  const deleted = await sql(
+    `delete from perdure.answers where id = any (array(
+       select id from perdure.answers where created_at < now() - $1 * interval '1 ms' order by created_at limit 1000
+     )) returning 1`,
+    [milliseconds],
+  );
+  return deleted.length === 1000;
+}

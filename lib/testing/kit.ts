@@ -1,0 +1,123 @@
+import { setTimeout as sleep, setImmediate as yieldThread } from 'node:timers/promises';
+import type { Client } from '../client/typed.ts';
+import type { Config } from '../host/config.ts';
+import { Engine } from '../host/engine.ts';
+import { HostHandle } from '../host/handle.ts';
+import type { CommandName } from '../persistence/commands.ts';
+import type { InstanceStore } from '../persistence/store.ts';
+import { everywhere } from '../settings/inheritance.ts';
+import type { SettingValues } from '../settings/schema.ts';
+import type { TrackedEvent } from '../tracking/entry.ts';
+import type { Contract, Service } from '../workflow/service.ts';
+import type { Operations } from '../workflow/typing.ts';
+import { type Duration, parseDuration } from '../workflow/values/duration.ts';
+import { VirtualClock } from './virtual-clock.ts';
+
+export interface KitOptions<Dependencies> {
+  readonly services: readonly Service<Operations, NoInfer<Dependencies>>[];
+  readonly dependencies?: Dependencies;
+  readonly addresses?: Config['addresses'];
+  readonly settings?: Partial<SettingValues>;
+  /** Two kits with the same clock and store are two hosts, or one before and after a deploy. */
+  readonly clock?: VirtualClock;
+  readonly store?: InstanceStore;
+  /** On unless turned off: it shows up whatever a service keeps outside its variables. */
+  readonly reloadsAtEverySave?: boolean;
+}
+
+/** The real engine, in memory and under a virtual clock. Each call and command resolves once all that follows from it is done. */
+export class TestKit<Dependencies = unknown> extends HostHandle {
+  readonly clock: VirtualClock;
+  /** What was recorded, at the level `troubleshooting` unless the settings say otherwise. */
+  readonly events: TrackedEvent[];
+  private sleepers = 0;
+
+  constructor(options: KitOptions<Dependencies>) {
+    const {
+      services,
+      dependencies,
+      addresses,
+      settings,
+      clock = new VirtualClock(),
+      store,
+      reloadsAtEverySave = true,
+    } = options;
+    const events: TrackedEvent[] = [];
+    const config = {
+      sites: { test: { kit: services } },
+      addresses,
+      participants: [(batch: readonly TrackedEvent[]) => events.push(...batch)],
+    } as Config;
+    const log = { info: console.info, warn: console.warn, error: console.error };
+
+    super(new Engine({ config, server: 'test', clock, log, dependencies, durable: store, reloadsAtEverySave }));
+    this.clock = clock;
+    this.events = events;
+    this.engine.apply(everywhere({ monitoring: 'troubleshooting', ...settings }));
+  }
+
+  /** Whether a step is waiting in `sleep`. */
+  get isSleeping(): boolean {
+    return this.sleepers > 0;
+  }
+
+  override client<Declared extends Operations>(contract: Contract<Declared>, caller?: string): Client<Declared> {
+    const methods = Object.entries(super.client<Operations>(contract, caller)).map(([name, call]) => {
+      const settling: typeof call = (request, options) => call(request, options).finally(() => this.settle());
+      return [name, settling];
+    });
+    return Object.fromEntries(methods);
+  }
+
+  override async command(id: string, name: CommandName, reason?: string): Promise<void> {
+    await super.command(id, name, reason);
+    await this.settle();
+  }
+
+  /** Lets time pass. Each timer on the way fires at its own time. */
+  async advance(duration: Duration): Promise<void> {
+    const { clock, engine } = this;
+    const end = clock.now() + parseDuration(duration);
+    await this.settle();
+
+    for (let isOver = false; !isOver; ) {
+      const due = await Promise.all(
+        [engine.memory, engine.durable].map((store) => store.due(engine.runnableVersions(), end, 1)),
+      );
+      const next = Math.min(clock.nextAlarm, ...due.flat().map(({ wakeAt }) => wakeAt));
+      isOver = next > end;
+      clock.moveTo(Math.min(next, end));
+      engine.scheduler.sweepSoon();
+      await this.settle();
+    }
+  }
+
+  /** For a stand-in that takes its time: resolves when `advance` gets there. Pass it the step's signal. */
+  sleep(duration: Duration, signal: AbortSignal): Promise<void> {
+    this.sleepers++;
+    return new Promise<void>((resolve, reject) => {
+      const withdraw = this.clock.at(this.clock.now() + parseDuration(duration), resolve);
+      signal.addEventListener('abort', () => {
+        withdraw();
+        reject(signal.reason);
+      });
+    }).finally(() => this.sleepers--);
+  }
+
+  /** Resolves once nothing more can happen without a call, a command or the passing of time. */
+  async settle(): Promise<void> {
+    for (let round = 0; ; round++) {
+      await (round < 20 ? yieldThread() : sleep(1));
+      const turns = [...this.engine.turns];
+      const runningSteps = turns.reduce((count, { steps }) => count + steps.size, 0);
+      const isQuiet =
+        !this.engine.scheduler.isBusy && turns.every(({ steps }) => steps.areAwaited) && runningSteps <= this.sleepers;
+      if (!this.clock.moveTo(this.clock.now()) && isQuiet) return;
+    }
+  }
+
+  /** Needed only where another kit goes on with the same store. */
+  stop(): Promise<void> {
+    return this.engine.stop(0);
+  }
+}

@@ -1,0 +1,253 @@
+import assert from 'node:assert/strict';
+import { randomUUID } from 'node:crypto';
+import { TimedIds } from '../db/ids.ts';
+import type { CommandName } from '../persistence/commands.ts';
+import type { Claim, CommitResult, InstanceStore, Save } from '../persistence/store.ts';
+
+export interface StoreCheck {
+  readonly name: string;
+  /** The store may hold other instances: each check keeps to a service of its own. */
+  run(store: InstanceStore): Promise<void>;
+}
+
+const KEY = { name: 'order', value: 'A-1' };
+const SAVED: CommitResult = { kind: 'saved', suspendRequested: false, cancelRequested: false };
+const FAULT = { cause: 'fault', code: 'Error', reason: 'It broke.', activity: 'Pay' } as const;
+
+/** A store, seen through one service. */
+class Subject {
+  readonly store: InstanceStore;
+  readonly service = `Check${randomUUID().slice(0, 8)}`;
+  private readonly ids = new TimedIds();
+
+  constructor(store: InstanceStore) {
+    this.store = store;
+  }
+
+  saveOf(fields: Partial<Save>): Save {
+    return {
+      ...{ id: this.ids.next(Date.now()), service: this.service, version: 1, token: randomUUID(), revision: 0 },
+      ...{ status: 'idle', state: 'first', keepsClaim: false, cancelling: false, wakeAt: undefined },
+      ...{ waiting: [], held: 0, crashes: 0, promoted: undefined, newKeys: [], ...fields },
+    } as Save;
+  }
+
+  async create(fields: Partial<Save> = {}): Promise<string> {
+    const save = this.saveOf(fields);
+    assert.equal((await this.store.commit(save)).kind, 'saved');
+    return save.id;
+  }
+
+  async claim(id: string): Promise<Claim & { token: string; commit(fields?: Partial<Save>): Promise<CommitResult> }> {
+    const token = randomUUID();
+    const claim = await this.store.claim({ target: { id }, token });
+    assert.ok(claim.kind === 'claimed', `The claim was answered with ${claim.kind}.`);
+    return {
+      ...claim,
+      token,
+      commit: (fields) =>
+        this.store.commit(this.saveOf({ id, token, revision: claim.revision, state: 'second', ...fields })),
+    };
+  }
+
+  async find(): Promise<string> {
+    return (await this.store.claim({ target: { service: this.service, key: KEY }, token: randomUUID() })).kind;
+  }
+
+  async command(id: string, name: CommandName): Promise<string | undefined> {
+    const [result] = await this.store.command([id], { name, reason: 'A check', by: 'the suite', at: Date.now() });
+    return result?.ruling.outcome;
+  }
+
+  async status(id: string): Promise<string | undefined> {
+    return (await this.store.get([id]))[0]?.status;
+  }
+
+  async due(until: number, version = 1): Promise<string[]> {
+    return (await this.store.due([{ service: this.service, version }], until, 10)).map(({ id }) => id);
+  }
+}
+
+const CHECKS: Readonly<Record<string, (subject: Subject) => Promise<void>>> = {
+  async 'gives back what was saved, exactly'(subject) {
+    const fields = {
+      state: '["\\u0000","é𝄞\\"\\\\"]',
+      waiting: ['Decide'],
+      held: 2,
+      promoted: { amount: 5 },
+      wakeAt: 1_900_000_000_123,
+    };
+    const [instance] = await subject.store.get([await subject.create({ ...fields, newKeys: [KEY] }), randomUUID()]);
+    assert.ok(instance);
+    const { state, waiting, held, promoted, wakeAt, keys, status, revision } = instance;
+    assert.deepEqual(
+      { state, waiting, held, promoted, wakeAt, keys, status, revision },
+      { ...fields, keys: [KEY], status: 'idle', revision: 1 },
+    );
+  },
+
+  async 'lets one of many claim an instance by its key'(subject) {
+    assert.equal(await subject.find(), 'missing');
+    await subject.create({ newKeys: [KEY] });
+    const kinds = await Promise.all([1, 2, 3, 4].map(() => subject.find()));
+    assert.deepEqual(kinds.sort(), ['busy', 'busy', 'busy', 'claimed']);
+  },
+
+  async 'returns the state when the cached copy is stale'(subject) {
+    const id = await subject.create();
+    const stale = await subject.store.claim({ target: { id }, token: randomUUID(), cached: { id, revision: 7 } });
+    assert.equal(stale.kind === 'claimed' && stale.state, 'first');
+  },
+
+  async 'refuses a commit whose claim was released'(subject) {
+    const id = await subject.create();
+    const first = await subject.claim(id);
+    await subject.store.release({ target: { id }, token: first.token });
+    const second = await subject.claim(id);
+    await subject.store.release({ target: { id }, token: first.token });
+
+    assert.deepEqual(await first.commit(), { kind: 'lost' });
+    assert.deepEqual(await second.commit(), SAVED);
+    assert.deepEqual(await second.commit(), { kind: 'lost' });
+  },
+
+  async 'keeps a claim across a save when asked to'(subject) {
+    const turn = await subject.claim(await subject.create({ newKeys: [KEY] }));
+    await turn.commit({ keepsClaim: true, status: 'active', wakeAt: 1 });
+    assert.equal(await subject.find(), 'busy');
+    assert.deepEqual(await subject.due(Date.now()), []);
+    assert.deepEqual(await turn.commit({ revision: 2 }), SAVED);
+    assert.equal(await subject.find(), 'claimed');
+  },
+
+  async 'keeps a key to one unfinished instance, and saves nothing of the other'(subject) {
+    const id = await subject.create({ newKeys: [KEY] });
+    const [rival, bystander] = [subject.saveOf({ newKeys: [{ name: 'free', value: 'B' }, KEY] }), subject.saveOf({})];
+    const results = await Promise.all([subject.store.commit(rival), subject.store.commit(bystander)]);
+    assert.deepEqual(results, [{ kind: 'duplicate-key', key: KEY }, SAVED]);
+    assert.equal(await subject.status(rival.id), undefined);
+
+    await (await subject.claim(id)).commit({ status: 'completed' });
+    assert.equal(await subject.find(), 'finished');
+    assert.deepEqual(await subject.store.commit(rival), SAVED);
+    assert.equal(await subject.find(), 'claimed');
+  },
+
+  async 'answers an Idempotency-Key once, and replays the answer'(subject) {
+    const { store } = subject;
+    const mine = { id: randomUUID(), requestHash: randomUUID(), token: randomUUID() };
+    const theirs = { ...mine, token: randomUUID() };
+    assert.deepEqual(await store.reserve(mine), { kind: 'reserved' });
+    assert.deepEqual(await store.reserve(theirs), { kind: 'busy' });
+
+    await store.release({ reservation: mine.id, token: mine.token });
+    assert.deepEqual(await store.reserve(theirs), { kind: 'reserved' });
+    assert.deepEqual(await store.commit(subject.saveOf({ answer: { ...mine, reply: '1' } })), { kind: 'lost' });
+
+    const instanceId = await subject.create({ answer: { ...theirs, reply: '2' } });
+    assert.deepEqual(await store.reserve(mine), { kind: 'answered', instanceId, reply: '2' });
+    assert.deepEqual(await store.reserve({ ...mine, requestHash: randomUUID() }), { kind: 'mismatch' });
+  },
+
+  async 'lists what is due, earliest first, without suspended instances or other versions'(subject) {
+    const [late, early, suspended] = [
+      await subject.create({ wakeAt: 2000 }),
+      await subject.create({ wakeAt: 1000 }),
+      await subject.create({ wakeAt: 1 }),
+    ];
+    await subject.create({ wakeAt: 2001 });
+    await subject.command(suspended, 'suspend');
+    assert.deepEqual(await subject.due(2000), [early, late]);
+    assert.deepEqual(await subject.due(2000, 2), []);
+  },
+
+  async 'suspends a running instance at the save that ends its turn'(subject) {
+    const id = await subject.create();
+    const turn = await subject.claim(id);
+    await subject.command(id, 'suspend');
+    assert.deepEqual(await turn.commit({ keepsClaim: true, status: 'active' }), { ...SAVED, suspendRequested: true });
+    assert.equal(await subject.status(id), 'active');
+    await turn.commit({ revision: 2 });
+    assert.equal(await subject.status(id), 'suspended');
+    await subject.command(id, 'resume');
+    assert.equal(await subject.status(id), 'idle');
+  },
+
+  async 'suspends at a release too'(subject) {
+    const [asked, broken] = [await subject.create(), await subject.create()];
+    const [first, second] = [await subject.claim(asked), await subject.claim(broken)];
+    await subject.command(asked, 'suspend');
+    await subject.store.release({ target: { id: asked }, token: first.token });
+    await subject.store.release({ target: { id: broken }, token: second.token, suspension: FAULT });
+    assert.equal(await subject.status(asked), 'suspended');
+    assert.deepEqual((await subject.store.get([broken]))[0]?.suspension, FAULT);
+  },
+
+  async 'lets a turn that finishes win over a suspend'(subject) {
+    const id = await subject.create();
+    const turn = await subject.claim(id);
+    await subject.command(id, 'suspend');
+    assert.deepEqual(await turn.commit({ status: 'completed' }), SAVED);
+    assert.equal(await subject.status(id), 'completed');
+  },
+
+  async 'keeps a cancel until a turn has acted on it, also over a fault'(subject) {
+    const id = await subject.create();
+    const turn = await subject.claim(id);
+    await subject.command(id, 'cancel');
+    assert.deepEqual(await turn.commit({ status: 'active', suspension: FAULT }), { ...SAVED, cancelRequested: true });
+    assert.deepEqual(await subject.due(Date.now() + 60_000), [id]);
+
+    const next = await subject.claim(id);
+    assert.equal(next.cancelRequested, true);
+    assert.deepEqual(await next.commit({ cancelling: true }), SAVED);
+  },
+
+  async 'drops the running turn of a terminated instance'(subject) {
+    const id = await subject.create();
+    const turn = await subject.claim(id);
+    await subject.command(id, 'terminate');
+    assert.deepEqual(await turn.commit(), { kind: 'lost' });
+    assert.equal(await subject.status(id), 'terminated');
+  },
+
+  async 'deletes only finished instances, with their keys'(subject) {
+    const id = await subject.create({ newKeys: [KEY] });
+    assert.equal(await subject.command(id, 'delete'), 'refused');
+    await subject.command(id, 'terminate');
+    assert.equal(await subject.command(id, 'suspend'), 'refused');
+    assert.equal(await subject.command(id, 'delete'), 'deleted');
+    assert.equal(await subject.command(id, 'delete'), undefined);
+    assert.equal(await subject.find(), 'missing');
+  },
+
+  async 'lists newest first, by page, status and key, and counts the same'(subject) {
+    const { store, service } = subject;
+    const [a, b, c] = [
+      await subject.create({ newKeys: [KEY] }),
+      await subject.create({ status: 'completed' }),
+      await subject.create(),
+    ];
+    const list = async (query: object): Promise<string[]> =>
+      (await store.list({ services: [service], limit: 2, ...query })).map(({ id }) => id);
+    assert.deepEqual(await list({}), [c, b]);
+    assert.deepEqual(await list({ before: b }), [a]);
+    assert.deepEqual(await list({ statuses: ['idle'] }), [c, a]);
+    assert.deepEqual(await list({ key: KEY.value }), [a]);
+
+    await subject.command(a, 'suspend');
+    await (await subject.claim(c)).commit({ version: 2 });
+    const counts = (await store.count()).filter((count) => count.service === service);
+    assert.deepEqual(counts.map(({ version, status, count }) => `${version} ${status} ${count}`).sort(), [
+      '1 completed 1',
+      '1 suspended 1',
+      '2 idle 1',
+    ]);
+  },
+};
+
+/** What every `InstanceStore` must do. Run each as a test, with any test runner. */
+export const storeChecks: readonly StoreCheck[] = Object.entries(CHECKS).map(([name, check]) => ({
+  name,
+  run: (store) => check(new Subject(store)),
+}));

@@ -1,0 +1,62 @@
+import type { Activity, Work } from '../activity.ts';
+import { faultOf, withoutData } from '../interpreter/faults.ts';
+import type { Frame } from '../interpreter/frame.ts';
+import { type Duration, parseDuration } from '../values/duration.ts';
+import { Fault } from '../values/fault.ts';
+
+export interface RetryPolicy {
+  /** How often the step is tried in all. */
+  readonly attempts: number;
+  /** The first wait, 1s unless given. */
+  readonly delay?: Duration;
+  /** Each wait is this many times the one before, 2 unless given. */
+  readonly factor?: number;
+  /** The waits stop growing here, at 1 day unless given. */
+  readonly maxDelay?: Duration;
+}
+
+export interface StepOptions {
+  /** For each attempt, 10 minutes unless given. */
+  readonly timeout?: Duration;
+  /** Errors and timeouts are retried. A `Fault` is an answer, and is not. */
+  readonly retry?: RetryPolicy;
+}
+
+/** A step that has never failed has no state. */
+export type Attempts = { readonly failures?: number } | undefined;
+
+/** What all steps share: they wait for the host to run them, and wait durably between attempts. */
+export function attempted<State extends Attempts>(
+  kind: string,
+  { timeout = '10 min', retry }: StepOptions,
+  work: Pick<Work<State>, 'run' | 'succeeded'>,
+): Activity<State> {
+  const { attempts = 1, delay = '1s', factor = 2, maxDelay = '1 day' } = retry ?? {};
+  const firstWait = parseDuration(delay);
+  const longestWait = Math.max(firstWait, parseDuration(maxDelay));
+  const ready = (frame: Frame): void => frame.waitFor('step');
+
+  return {
+    kind,
+    saves: attempts > 1,
+    start: ready,
+    wake: ready,
+    work: {
+      ...work,
+      timeout: parseDuration(timeout),
+      failed(frame, error) {
+        const failures = (frame.state?.failures ?? 0) + 1;
+        const givesUp = failures >= attempts || error instanceof Fault || frame.node.zone !== undefined;
+        // Resuming the instance starts the policy afresh.
+        frame.state = { ...frame.state, failures: givesUp ? 0 : failures };
+        if (givesUp) throw error;
+
+        const { surroundings } = frame.execution;
+        const wait = Math.round(Math.min(firstWait * factor ** (failures - 1), longestWait));
+        const detail = { ...withoutData(faultOf(frame, error)), attempt: failures };
+        surroundings.observe('step.retrying', frame.node.name, detail);
+        frame.waitFor(surroundings.now() + wait);
+      },
+    },
+  };
+}

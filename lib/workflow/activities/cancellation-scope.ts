@@ -1,0 +1,18 @@
+import type { Activity } from '../activity.ts';
+import type { Frame } from '../interpreter/frame.ts';
+
+/** Runs `onCancel` if the body is cancelled, after the handlers inside the body. */
+export function cancellationScope(body: Activity, onCancel: Activity): Activity<'handled' | undefined> {
+  return {
+    kind: 'cancellationScope',
+    children: { body, onCancel },
+    start: (frame) => frame.run('body'),
+    unwind: runCancelHandlerOnce,
+  };
+}
+
+export function runCancelHandlerOnce(frame: Frame<'handled' | undefined>): void {
+  if (frame.state === 'handled') return;
+  frame.state = 'handled';
+  frame.run('onCancel', { shielded: true });
+}

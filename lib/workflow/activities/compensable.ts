@@ -1,0 +1,57 @@
+import type { Activity } from '../activity.ts';
+import { ancestorsOf } from '../definition/tree.ts';
+import { runCancelHandlerOnce } from './cancellation-scope.ts';
+import { settlement, settleNext } from './settlement.ts';
+
+export interface CompensableOptions {
+  /** Undoes the body after it has completed. Without it, the compensables inside are compensated. */
+  readonly compensate?: Activity;
+  /** Runs once the body can no longer be undone. */
+  readonly confirm?: Activity;
+  /** Runs if the body is interrupted. Without it, the compensables inside are compensated. */
+  readonly onCancel?: Activity;
+}
+
+/** Work that can be undone later. Its handlers see the `item` and the local variables that the body left. */
+export function compensable(
+  name: string,
+  body: Activity,
+  options: CompensableOptions,
+): Activity<'handled' | undefined> {
+  const { compensate, confirm, onCancel } = options;
+  return {
+    kind: 'compensable',
+    name,
+    children: {
+      body,
+      onCancel,
+      compensate: settlement('compensate', compensate),
+      confirm: settlement('confirm', confirm),
+    },
+    mistakes: (node) =>
+      [node, ...ancestorsOf(node)].some(
+        ({ role, parent }) => parent?.activity.kind === 'compensable' && role !== 'body',
+      )
+        ? ['is compensable, but stands in the handler of another.']
+        : [],
+    start(frame) {
+      frame.data.ledger = [];
+      frame.run('body');
+    },
+    childCompleted(frame) {
+      const { data } = frame.parent?.closest((outer) => outer.data.ledger !== undefined) ?? frame.execution.root;
+      data.ledger ??= [];
+      data.ledger.push({
+        activity: frame.node.name,
+        given: frame.given() ?? {},
+        locals: frame.localVariables(),
+        ledger: frame.data.ledger ?? [],
+      });
+      frame.complete();
+    },
+    unwind(frame) {
+      runCancelHandlerOnce(frame);
+      if (frame.children.size === 0) settleNext(frame, onCancel ? 'confirm' : 'compensate');
+    },
+  };
+}

@@ -1,0 +1,43 @@
+import type { Activity } from '../activity.ts';
+import { ancestorsOf, descendantsOf, type Node } from '../definition/tree.ts';
+import type { Frame } from '../interpreter/frame.ts';
+import { settleNext, type Verdict } from './settlement.ts';
+
+/** Undoes the completed runs of the compensable of that name, or of all within reach, newest first. */
+export function compensate(name?: string): Activity {
+  return settleAll('compensate', name);
+}
+
+/** Makes them final instead: their confirm handlers run, and nothing compensates them afterwards. */
+export function confirm(name?: string): Activity {
+  return settleAll('confirm', name);
+}
+
+function settleAll(verdict: Verdict, name: string | undefined): Activity {
+  const goOn = (frame: Frame): void => {
+    if (!settleNext(frame, verdict, name && qualified(frame.node, name))) frame.complete();
+  };
+  return {
+    kind: verdict,
+    caption: name,
+    mistakes: (node) =>
+      name === undefined || withinReach(node).some((other) => other.name === qualified(node, name))
+        ? []
+        : [`names "${name}", which is not a compensable within its reach.`],
+    start: goOn,
+    childCompleted: goOn,
+  };
+}
+
+function qualified(node: Node, name: string): string {
+  const namespace = ancestorsOf(node).find(({ activity }) => activity.isNamespace);
+  return namespace ? `${namespace.name}/${name}` : name;
+}
+
+/** The compensables that share a ledger with the node: those under the same enclosing compensable, or under none. */
+function withinReach(node: Node): Node[] {
+  const keeperOf = (inner: Node): Node =>
+    ancestorsOf(inner).find(({ activity, parent }) => activity.kind === 'compensable' || !parent) ?? inner;
+  const keeper = keeperOf(node);
+  return descendantsOf(keeper).filter((other) => other.activity.kind === 'compensable' && keeperOf(other) === keeper);
+}

@@ -1,0 +1,51 @@
+import type { Activity, Graph } from '../activity.ts';
+import type { Builder, Expression, Typing } from '../typing.ts';
+import { graphMistakes } from './graph.ts';
+
+export interface Route<T extends Typing, Name extends string> {
+  readonly to: Name;
+  readonly when?: Expression<T, boolean>;
+  /** What the diagram writes on the arrow. */
+  readonly label?: string;
+}
+
+export interface FlowNode<T extends Typing, Name extends string> {
+  /** A node without it only decides. */
+  readonly do?: Activity;
+  /** The next node, or routes of which the first that holds is taken. With none, the flowchart ends. */
+  readonly next?: Name | readonly Route<T, Name>[];
+}
+
+/** Follows arrows from node to node, one at a time. They may lead back. */
+export function flowchart<T extends Typing, Name extends string>(
+  this: Builder<T>,
+  chart: { readonly start: NoInfer<Name>; readonly nodes: Record<Name, FlowNode<T, NoInfer<Name>>> },
+): Activity<string> {
+  const nodes = Object.entries<FlowNode<T, Name>>(chart.nodes);
+  const routes = new Map<string, readonly Route<T, Name>[]>(
+    nodes.map(([name, { next = [] }]) => [name, typeof next === 'string' ? [{ to: next }] : next]),
+  );
+  const graph: Graph = {
+    start: chart.start,
+    places: [...routes.keys()],
+    links: [...routes].flatMap(([from, ways]) => ways.map(({ to, label }) => ({ from, to, label }))),
+  };
+
+  return {
+    kind: 'flowchart',
+    graph,
+    children: Object.fromEntries(nodes.map(([name, node]) => [`[${name}]`, node.do])),
+    mistakes: () => graphMistakes(graph, 'node'),
+    misfit: (node) => (routes.has(node) ? undefined : `The flowchart's node "${node}" is under way, but is gone.`),
+    start(frame) {
+      frame.state = chart.start;
+      frame.run(`[${chart.start}]`);
+    },
+    childCompleted(frame) {
+      const route = routes.get(frame.state)?.find(({ when }) => when?.(frame.context<T>()) ?? true);
+      if (!route) return frame.complete();
+      frame.state = route.to;
+      frame.run(`[${route.to}]`);
+    },
+  };
+}

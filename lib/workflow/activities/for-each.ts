@@ -1,0 +1,47 @@
+import type { Activity } from '../activity.ts';
+import type { Frame } from '../interpreter/frame.ts';
+import type { FrameOptions } from '../interpreter/snapshot.ts';
+import { type Builder, type Expression, retyped, type Typing, type WithGiven } from '../typing.ts';
+import { assertStorable } from '../values/storable.ts';
+
+export type ItemBody<T extends Typing, Item> = (w: Builder<WithGiven<T, { item: Item; index: number }>>) => Activity;
+
+export interface Iteration {
+  readonly items: readonly unknown[];
+  next: number;
+}
+
+/** Runs the body for each item in turn. The items are read once, at the start. */
+export function forEach<T extends Typing, Item>(
+  this: Builder<T>,
+  items: Expression<T, Iterable<Item>>,
+  body: ItemBody<T, Item>,
+): Activity<Iteration> {
+  const goOn = (frame: Frame<Iteration>): void => {
+    if (!runNextItem(frame)) frame.complete();
+  };
+  return {
+    kind: 'forEach',
+    children: { body: body(retyped(this)) },
+    start(frame) {
+      frame.state = iterate(items(frame.context<T>()));
+      goOn(frame);
+    },
+    childCompleted: goOn,
+  };
+}
+
+export function iterate(source: Iterable<unknown>): Iteration {
+  const items = [...source];
+  assertStorable('The list of items', items);
+  return { items, next: 0 };
+}
+
+/** Returns false when no item is left. */
+export function runNextItem(frame: Frame<Iteration>, options?: FrameOptions): boolean {
+  const { items, next: index } = frame.state;
+  if (index >= items.length) return false;
+  frame.state.next++;
+  frame.run('body', { ...options, given: { item: items[index], index } });
+  return true;
+}

@@ -1,0 +1,25 @@
+import type { Activity } from '../activity.ts';
+import type { Frame } from '../interpreter/frame.ts';
+import { type Builder, type Expression, retyped, type Typing } from '../typing.ts';
+import { type ItemBody, type Iteration, iterate, runNextItem } from './for-each.ts';
+import { concurrencyMistakes, fillWith, type ParallelOptions } from './parallel.ts';
+
+/** A parallel with one branch for each item. A key that a branch initializes leads to that branch. */
+export function parallelForEach<T extends Typing, Item>(
+  this: Builder<T>,
+  items: Expression<T, Iterable<Item>>,
+  body: ItemBody<T, Item>,
+  options: ParallelOptions<T> = {},
+): Activity<Iteration> {
+  const fill = fillWith(options, (frame: Frame<Iteration>) => runNextItem(frame, { keys: {} }));
+  return {
+    kind: 'parallelForEach',
+    children: { body: body(retyped(this)) },
+    mistakes: () => concurrencyMistakes(options),
+    start(frame) {
+      frame.state = iterate(items(frame.context<T>()));
+      fill(frame);
+    },
+    childCompleted: (frame) => (options.until?.(frame.context<T>()) ? frame.cancelChildren() : fill(frame)),
+  };
+}

@@ -1,0 +1,53 @@
+import type { Activity } from '../activity.ts';
+import { inOrder } from '../definition/tree.ts';
+import type { Frame } from '../interpreter/frame.ts';
+import type { Builder, Expression, Typing } from '../typing.ts';
+
+export interface ParallelOptions<T extends Typing> {
+  /** Tested whenever a branch completes. Once it holds, the other branches are cancelled. */
+  readonly until?: Expression<T, boolean>;
+  /** How many branches are under way at most. */
+  readonly concurrency?: number;
+}
+
+/** Starts its branches in written order. Their steps run at the same time. */
+export function parallel<T extends Typing>(
+  this: Builder<T>,
+  branches: readonly Activity[],
+  options: ParallelOptions<T> = {},
+): Activity<{ next: number }> {
+  const fill = fillWith(options, (frame: Frame<{ next: number }>) => {
+    if (frame.state.next >= branches.length) return false;
+    frame.run(String(frame.state.next++));
+    return true;
+  });
+  return {
+    kind: 'parallel',
+    children: inOrder(branches),
+    mistakes: () => concurrencyMistakes(options),
+    misfit: ({ next }) =>
+      next === branches.length || options.concurrency
+        ? undefined
+        : 'A parallel that is under way has other branches now.',
+    start(frame) {
+      frame.state = { next: 0 };
+      fill(frame);
+    },
+    childCompleted: (frame) => (options.until?.(frame.context<T>()) ? frame.cancelChildren() : fill(frame)),
+  };
+}
+
+/** Starts branches up to the limit, and completes the frame once none is left. */
+export function fillWith<State>(
+  { concurrency = Number.POSITIVE_INFINITY }: { concurrency?: number },
+  startNext: (frame: Frame<State>) => boolean,
+): (frame: Frame<State>) => void {
+  return (frame) => {
+    while (frame.children.size < concurrency && startNext(frame));
+    if (frame.children.size === 0) frame.complete();
+  };
+}
+
+export function concurrencyMistakes({ concurrency = 1 }: { concurrency?: number }): string[] {
+  return concurrency >= 1 ? [] : ['has a concurrency below 1, so nothing would run.'];
+}

@@ -1,0 +1,127 @@
+import type { Activity } from '../activity.ts';
+import { ancestorsOf, type Node } from '../definition/tree.ts';
+import type { Frame } from '../interpreter/frame.ts';
+import {
+  type Builder,
+  type Context,
+  type OneWayName,
+  type ReplyOf,
+  type RequestOf,
+  type RequestReplyName,
+  retyped,
+  type Typed,
+  type Typing,
+  type WithGiven,
+} from '../typing.ts';
+import { Fault } from '../values/fault.ts';
+import { describeIssue } from '../values/fields.ts';
+import { initialize, type KeysFrom, readKeys } from './initialize-keys.ts';
+import { type StepFunction, unnamedStep } from './step.ts';
+
+type Handling<T extends Typing, Request> = WithGiven<
+  T,
+  {
+    request: Request;
+    /** The name of the application key that the call came with. */
+    caller: string | undefined;
+  }
+>;
+
+export interface ReceiveOptions<T extends Typing, Request, Reply = undefined> {
+  /** The message starts an instance, unless `correlatesOn` finds one that is unfinished. */
+  readonly createsInstance?: boolean;
+  /** The keys that lead the message to its instance. A new instance gets them as its own. */
+  readonly correlatesOn?: KeysFrom<Request>;
+  /** A step that handles the message, before the caller is answered. */
+  readonly handle?: StepFunction<Handling<T, Request>>;
+  /** In place of `handle`, for more than one step. */
+  readonly body?: (w: Builder<Handling<T, Request>>) => Activity;
+  /** Keys that the instance gets along with its answer. */
+  readonly initializes?: KeysFrom<Context<Handling<T, Request>> & { reply: Reply }>;
+}
+
+export interface ReplyOptions<T extends Typing, Request, Reply> extends ReceiveOptions<T, Request, Reply> {
+  readonly reply: Typed<Handling<T, Request>, Reply>;
+}
+
+/** Waits for a one-way message. The sender gets its 202 once the handling is saved. */
+export function receive<T extends Typing, Name extends OneWayName<T['operations']>>(
+  this: Builder<T>,
+  operation: Name,
+  options: ReceiveOptions<T, RequestOf<T['operations'][Name]>>,
+): Activity {
+  return inbox('receive', this, operation, { ...options, reply: () => undefined });
+}
+
+/** Waits for a request. From there to the reply is a no-persist zone: a call that fails changes nothing. */
+export function receiveAndReply<T extends Typing, Name extends RequestReplyName<T['operations']>>(
+  this: Builder<T>,
+  operation: Name,
+  options: ReplyOptions<T, RequestOf<T['operations'][Name]>, ReplyOf<T['operations'][Name]>>,
+): Activity {
+  return inbox('receiveAndReply', this, operation, options);
+}
+
+function inbox<T extends Typing, Request, Reply>(
+  kind: string,
+  builder: Builder<T>,
+  operation: string,
+  options: ReplyOptions<T, Request, Reply>,
+): Activity {
+  const { createsInstance = false, correlatesOn = {}, initializes = {}, handle, body } = options;
+  return {
+    kind,
+    saves: true,
+    isZone: true,
+    isTrigger: true,
+    initializes: createsInstance ? { ...correlatesOn, ...initializes } : initializes,
+    children: { handle: handle ? unnamedStep<Handling<T, Request>>(handle, {}) : body?.(retyped(builder)) },
+    mistakes: (node) => mistakesOf(node, options),
+    start: (frame) => frame.waitFor('message'),
+    inbox: {
+      operation,
+      createsInstance,
+      correlatesOn,
+      keysOf: (request) => readKeys(correlatesOn, request as Request),
+      accept(frame, request, caller) {
+        if (createsInstance) initialize(frame, correlatesOn, request as Request);
+        frame.data.given = { ...frame.data.given, request, caller };
+        frame.run('handle');
+      },
+    },
+    childCompleted(frame) {
+      const context = frame.context<Handling<T, Request>>();
+      const reply = options.reply(context);
+      const encoded = encodeReply(frame, operation, reply);
+      initialize(frame, initializes, { ...context, reply });
+      frame.execution.closeZone(encoded);
+      frame.complete();
+    },
+  };
+}
+
+function encodeReply(frame: Frame, operation: string, reply: unknown): unknown {
+  const result = frame.execution.definition.operations[operation]?.reply?.safeEncode(reply);
+  if (result?.error) {
+    throw new Fault(
+      'invalid-reply',
+      `The reply to ${operation} does not fit its schema: ${describeIssue(result.error)}.`,
+    );
+  }
+  return result?.data;
+}
+
+function mistakesOf(
+  node: Node,
+  options: { createsInstance?: boolean; correlatesOn?: object; handle?: unknown; body?: unknown },
+): string[] {
+  const mistakes: string[] = [];
+  if (!options.createsInstance && Object.keys(options.correlatesOn ?? {}).length === 0) {
+    mistakes.push('continues an instance, but has no key to find it by. Add correlatesOn.');
+  }
+  if (options.handle && options.body) mistakes.push('has both handle and body. Keep one.');
+  if (ancestorsOf(node).some(({ activity }) => activity.isNamespace)) {
+    mistakes.push('receives inside a composite, which has no operations of its own.');
+  }
+  return mistakes;
+}

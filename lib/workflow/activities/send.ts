@@ -1,0 +1,99 @@
+import type { Activity, OutgoingMessage } from '../activity.ts';
+import type { Contract } from '../service.ts';
+import type { Builder, Changes, Context, Operation, Operations, ReplyOf, RequestOf, Typed, Typing } from '../typing.ts';
+import { Fault } from '../values/fault.ts';
+import { describeIssue } from '../values/fields.ts';
+import { assertStorable } from '../values/storable.ts';
+import { attempted, type RetryPolicy, type StepOptions } from './attempts.ts';
+import { initialize, type KeysFrom } from './initialize-keys.ts';
+
+/** About a quarter of an hour in all. A Perdure service cannot act twice on one send, so retrying is safe. */
+const SERVICE_RETRY: RetryPolicy = { attempts: 20, delay: '1s', maxDelay: '1 min' };
+
+/** Any address that takes JSON by POST. */
+export interface HttpEndpoint<T extends Typing, Declared extends Operation> {
+  readonly url: string | ((context: Context<T> & { deps: T['deps'] }) => string);
+  /** Read for each attempt and never saved, so credentials belong here. */
+  readonly headers?: (context: Context<T> & { deps: T['deps'] }) => Record<string, string>;
+  readonly operation: Declared;
+}
+
+export interface SendOptions<T extends Typing, Declared extends Operation> extends StepOptions {
+  readonly request: Typed<T, RequestOf<Declared>>;
+  /** Keys that are saved before the message leaves, so that its callback finds the instance. */
+  readonly initializes?: KeysFrom<Context<T> & { request: RequestOf<Declared> }>;
+  /** Takes the reply, if the operation has one. */
+  readonly output?: NoInfer<(reply: ReplyOf<Declared>, context: Context<T>) => Changes<T>>;
+}
+
+/** The request is made once, so that every attempt sends the same. */
+interface Sending {
+  readonly request: unknown;
+  readonly failures?: number;
+}
+
+/** Calls an operation of a Perdure service, and waits for its reply or its 202. */
+export function send<T extends Typing, All extends Operations, Name extends keyof All & string>(
+  this: Builder<T>,
+  name: string,
+  options: { readonly to: Contract<All>; readonly operation: Name } & SendOptions<T, All[Name]>,
+): Activity;
+/** Posts to an address, with an `Idempotency-Key`. Only you know whether it may be retried. */
+export function send<T extends Typing, Declared extends Operation>(
+  this: Builder<T>,
+  name: string,
+  options: HttpEndpoint<T, Declared> & SendOptions<T, Declared>,
+): Activity;
+export function send<T extends Typing>(
+  name: string,
+  options: ({ to: Contract; operation: string } | HttpEndpoint<T, Operation>) & SendOptions<T, Operation>,
+): Activity {
+  const { initializes = {}, output, timeout } = options;
+  const declared = 'to' in options ? options.to.operations[options.operation] : options.operation;
+  if (!declared) throw new TypeError(`"${name}" sends to an operation that its contract does not have.`);
+
+  const addressOf = (context: Context<T> & { deps: unknown }): OutgoingMessage['to'] =>
+    'to' in options
+      ? { service: options.to.name, operation: options.operation }
+      : {
+          url: typeof options.url === 'string' ? options.url : options.url(context),
+          headers: options.headers?.(context) ?? {},
+        };
+
+  const retry = options.retry ?? ('to' in options ? SERVICE_RETRY : undefined);
+  const sending = attempted<Sending>(
+    declared.reply ? 'sendAndReceiveReply' : 'send',
+    { timeout, retry },
+    {
+      run(frame, facilities) {
+        const to = addressOf({ ...frame.context<T>(), deps: facilities.deps });
+        return facilities.send({ to, declared, request: frame.state.request });
+      },
+      succeeded(frame, reply) {
+        frame.assign(output?.(reply as undefined, frame.context<T>()));
+        frame.complete();
+      },
+    },
+  );
+
+  const activity: Activity<Sending> = {
+    ...sending,
+    name,
+    caption: 'to' in options ? `${options.to.name}.${options.operation}` : undefined,
+    saves: options.retry !== undefined || options.initializes !== undefined,
+    initializes,
+    schemas: [declared.request, ...(declared.reply ? [declared.reply] : [])],
+    start(frame) {
+      const context = frame.context<T>();
+      const request = options.request(context);
+      const { data, error } = declared.request.safeEncode(request);
+      if (error) throw new Fault('invalid-message', `The request does not fit its schema: ${describeIssue(error)}.`);
+      assertStorable('The request', data);
+
+      initialize(frame, initializes, { ...context, request });
+      frame.state = { request: data };
+      sending.start(frame);
+    },
+  };
+  return activity;
+}

@@ -1,0 +1,62 @@
+import type { Activity, Facilities, StepTools } from '../activity.ts';
+import type { Frame } from '../interpreter/frame.ts';
+import type { Builder, Changes, Context, Typing } from '../typing.ts';
+import { Fault } from '../values/fault.ts';
+import { type Attempts, attempted, type StepOptions } from './attempts.ts';
+
+export type StepContext<T extends Typing> = Context<T> &
+  StepTools<T['deps']> & {
+    /** Counts from 1. */
+    readonly attempt: number;
+  };
+
+/**
+ * The changes to make. A function makes them from the variables as they are when the step ends,
+ * which matters when parallel steps write the same one.
+ */
+// biome-ignore lint/suspicious/noConfusingVoidType: a step with no return statement returns void
+export type StepResult<T extends Typing> = Changes<T> | ((vars: Readonly<T['vars']>) => Changes<T>) | void;
+
+export type StepFunction<T extends Typing> = NoInfer<
+  (context: StepContext<T>) => StepResult<T> | Promise<StepResult<T>>
+>;
+
+/** Runs the author's code. Its result is saved before the next step starts. */
+export function step<T extends Typing>(
+  this: Builder<T>,
+  name: string,
+  run: StepFunction<T>,
+  options: StepOptions = {},
+): Activity {
+  return { ...unnamedStep<T>(run, options), name };
+}
+
+export function unnamedStep<T extends Typing>(run: StepFunction<T>, options: StepOptions): Activity {
+  return attempted<Attempts>('step', options, {
+    run: (frame, facilities) => run(stepContext<T>(frame, facilities)),
+    succeeded(frame, result) {
+      const changes: unknown = typeof result === 'function' ? result(frame.context().vars) : result;
+      if (changes !== undefined && typeof changes !== 'object') {
+        throw new Fault('invalid-variable', 'A step returns an object with the variables to change, or nothing.');
+      }
+      frame.assign(changes ?? undefined);
+      frame.complete();
+    },
+  });
+}
+
+export function stepContext<T extends Typing>(frame: Frame<Attempts>, facilities: Facilities): StepContext<T> {
+  return {
+    ...frame.context<T>(),
+    attempt: (frame.state?.failures ?? 0) + 1,
+    deps: facilities.deps,
+    track: (name, data, severity) => facilities.track(name, data, severity),
+    // Most steps use neither of these two, and both cost something to make.
+    get signal(): AbortSignal {
+      return facilities.signal;
+    },
+    get idempotencyKey(): string {
+      return facilities.idempotencyKey;
+    },
+  };
+}

@@ -1,0 +1,15 @@
+import type { Activity } from '../activity.ts';
+import type { Builder, Expression, Typing } from '../typing.ts';
+
+/** Ends the instance at once. No handler and no compensation runs. */
+export function terminate<T extends Typing>(this: Builder<T>, reason: string | Expression<T, string>): Activity {
+  return {
+    kind: 'terminate',
+    // It would end the instance with a caller still waiting for the reply.
+    saves: true,
+    start(frame) {
+      const text = typeof reason === 'string' ? reason : reason(frame.context<T>());
+      frame.execution.finish('terminated', text);
+    },
+  };
+}

@@ -1,0 +1,57 @@
+import type { Activity } from '../activity.ts';
+import type { Frame } from '../interpreter/frame.ts';
+import { type Builder, retyped, type Typing, type WithGiven } from '../typing.ts';
+import type { FaultInfo } from '../values/fault.ts';
+
+export interface TryOptions<T extends Typing> {
+  /** Handlers by a `Fault`'s code or an error's name. `*` takes what no other does. */
+  readonly catch?: Readonly<Record<string, (w: Builder<WithGiven<T, { fault: FaultInfo }>>) => Activity>>;
+  /** Runs after the body and any catch, and when the body is cancelled. */
+  readonly finally?: Activity;
+}
+
+type Phase = { phase: 'body' | 'finally' } | { phase: 'catch'; fault: FaultInfo };
+
+/** On a fault that it catches, the body is cancelled first. Handlers cannot be cancelled. */
+export function tryCatch<T extends Typing>(this: Builder<T>, body: Activity, options: TryOptions<T>): Activity<Phase> {
+  const catches = Object.entries(options.catch ?? {}).map(([code, handler]) => [
+    catchRole(code),
+    handler(retyped(this)),
+  ]);
+
+  const runFinally = (frame: Frame<Phase>): void => {
+    frame.state = { phase: 'finally' };
+    frame.run('finally', { shielded: true });
+  };
+
+  return {
+    kind: 'try',
+    children: { body, ...Object.fromEntries(catches), finally: options.finally },
+    start(frame) {
+      frame.state = { phase: 'body' };
+      frame.run('body');
+    },
+    catches(frame, fault) {
+      if (frame.state.phase !== 'body' || !handlerOf(frame, fault)) return false;
+      frame.state = { phase: 'catch', fault };
+      return true;
+    },
+    childrenCancelled(frame) {
+      if (frame.state.phase !== 'catch') return;
+      const { fault } = frame.state;
+      frame.run(handlerOf(frame, fault) ?? catchRole('*'), { shielded: true, given: { fault } });
+    },
+    childCompleted: (frame, role) => (role === 'finally' ? frame.complete() : runFinally(frame)),
+    unwind(frame) {
+      if (frame.state.phase !== 'finally') runFinally(frame);
+    },
+  };
+}
+
+function catchRole(code: string): string {
+  return `catch [${code}]`;
+}
+
+function handlerOf(frame: Frame, { code }: FaultInfo): string | undefined {
+  return [catchRole(code), catchRole('*')].find((role) => frame.node.children.has(role));
+}

@@ -1,0 +1,31 @@
+import type { Activity } from '../activity.ts';
+import type { Frame } from '../interpreter/frame.ts';
+import type { Builder, Expression, Typing } from '../typing.ts';
+
+/** Tests before each round. */
+export function whileLoop<T extends Typing>(
+  this: Builder<T>,
+  condition: Expression<T, boolean>,
+  body: Activity,
+): Activity {
+  const test = goOnIf(condition);
+  return { kind: 'while', children: { body }, start: test, childCompleted: test };
+}
+
+/** Tests after each round, so the body runs at least once. */
+export function doWhile<T extends Typing>(
+  this: Builder<T>,
+  body: Activity,
+  condition: Expression<T, boolean>,
+): Activity {
+  return {
+    kind: 'doWhile',
+    children: { body },
+    start: (frame) => frame.run('body'),
+    childCompleted: goOnIf(condition),
+  };
+}
+
+function goOnIf<T extends Typing>(condition: Expression<T, boolean>): (frame: Frame) => void {
+  return (frame) => (condition(frame.context<T>()) ? frame.run('body') : frame.complete());
+}

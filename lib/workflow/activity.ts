@@ -1,0 +1,105 @@
+import type { z } from 'zod';
+import type { Node } from './definition/tree.ts';
+import type { Frame } from './interpreter/frame.ts';
+import type { Operation } from './typing.ts';
+import type { FaultInfo } from './values/fault.ts';
+import type { Key } from './values/key.ts';
+
+/**
+ * A node of a definition's tree. It holds nothing of any instance: the interpreter calls its hooks
+ * with the frame of one run.
+ *
+ * A hook that throws is called again when the instance is resumed, so each calls the author's
+ * functions first and changes its frame afterwards.
+ */
+export interface Activity<State = unknown> {
+  readonly kind: string;
+  readonly name?: string;
+  /** A few words for the diagram, such as a delay's length. */
+  readonly caption?: string;
+  /** By role. Running a role that has no activity completes at once. */
+  readonly children?: Readonly<Record<string, Activity | undefined>>;
+  /** The ways between the states of a state machine or the nodes of a flowchart. */
+  readonly graph?: Graph;
+  /** It needs a save, which a no-persist zone does not allow. */
+  readonly saves?: boolean;
+  /** Its children run in a no-persist zone. */
+  readonly isZone?: boolean;
+  /** It can open a branch of a pick, or a transition. */
+  readonly isTrigger?: boolean;
+  /** The names inside it are prefixed with its own, so that it can be used twice. */
+  readonly isNamespace?: boolean;
+  /** The keys that it gives the instance. */
+  readonly initializes?: KeyReaders;
+  /** The schemas of the messages that it sends and gets back, whose sensitive fields count too. */
+  readonly schemas?: readonly z.ZodType[];
+  readonly inbox?: Inbox<State>;
+  readonly work?: Work<State>;
+
+  /** The author's mistakes in this activity, found when the definition loads. */
+  mistakes?(node: Node): string[];
+  /** Why a frame that another version of this activity saved could not go on here. */
+  misfit?(state: State): string | undefined;
+
+  start(frame: Frame<State>): void;
+  /** What the frame waited for has come. By default the frame completes. */
+  wake?(frame: Frame<State>): void;
+  /** By default the frame completes too. */
+  childCompleted?(frame: Frame<State>, role: string): void;
+  /** The last child has ended after `cancelChildren`. By default the frame completes. */
+  childrenCancelled?(frame: Frame<State>): void;
+  /** The frame is being cancelled and has no children left. It ends unless this starts a handler. */
+  unwind?(frame: Frame<State>): void;
+  /** Whether it handles a fault from below. If so its children are cancelled next. */
+  catches?(frame: Frame<State>, fault: FaultInfo): boolean;
+}
+
+export type KeyReaders = Readonly<Record<string, (input: never) => unknown>>;
+
+export interface Graph {
+  readonly start: string;
+  readonly places: readonly string[];
+  readonly links: readonly { from: string; to: string; label?: string; trigger?: string }[];
+}
+
+/** How an activity takes messages. */
+export interface Inbox<State = unknown> {
+  readonly operation: string;
+  readonly createsInstance: boolean;
+  readonly correlatesOn: KeyReaders;
+  keysOf(request: unknown): Key[];
+  accept(frame: Frame<State>, request: unknown, caller: string | undefined): void;
+}
+
+/** The part of a step that the host runs, outside the interpreter. */
+export interface Work<State = unknown> {
+  readonly timeout: number;
+  run(frame: Frame<State>, facilities: Facilities): unknown;
+  succeeded(frame: Frame<State>, result: unknown): void;
+  /** Either arranges another attempt, or throws. */
+  failed(frame: Frame<State>, error: unknown): void;
+}
+
+export type Severity = 'info' | 'warning' | 'error';
+
+/** What a step gets from its host. */
+export interface StepTools<Dependencies = unknown> {
+  readonly deps: Dependencies;
+  /** Aborts when the step times out or is cancelled, or the instance is terminated. */
+  readonly signal: AbortSignal;
+  /** The same for every attempt at this step, on any host. Hand it to whatever must not act twice. */
+  readonly idempotencyKey: string;
+  /** Adds a record of the author's own to the instance's history. */
+  track(name: string, data?: unknown, severity?: Severity): void;
+}
+
+export interface Facilities extends StepTools {
+  /** Resolves to the reply. Throws a `Fault` when trying again would not help. */
+  send(message: OutgoingMessage): Promise<unknown>;
+}
+
+export interface OutgoingMessage {
+  readonly to: { service: string; operation: string } | { url: string; headers: Record<string, string> };
+  readonly declared: Operation;
+  readonly request: unknown;
+}

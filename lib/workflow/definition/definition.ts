@@ -1,0 +1,65 @@
+import type { z } from 'zod';
+import { workflowRoot } from '../activities/workflow-root.ts';
+import type { Activity, Inbox } from '../activity.ts';
+import type { Operations } from '../typing.ts';
+import { sensitiveFields } from '../values/sensitive.ts';
+import { type Node, plantTree, ROOT_NAME } from './tree.ts';
+import { VariablesSchema } from './variables.ts';
+
+export interface DefinitionSource {
+  readonly name: string;
+  readonly version: number;
+  readonly operations: Operations;
+  readonly variables: z.ZodObject;
+  readonly promote: readonly string[];
+  readonly body: Activity;
+}
+
+/** One version of a service, ready for the interpreter. */
+export class Definition {
+  readonly name: string;
+  readonly version: number;
+  readonly operations: Operations;
+  readonly variables: VariablesSchema;
+  readonly promoted: readonly string[];
+  readonly sensitive: ReadonlySet<string>;
+  readonly nodes: readonly Node[];
+  readonly root: Node;
+  private readonly byName: ReadonlyMap<string, Node>;
+
+  constructor({ name, version, operations, variables, promote, body }: DefinitionSource) {
+    this.name = name;
+    this.version = version;
+    this.operations = operations;
+    this.variables = new VariablesSchema(variables);
+    this.promoted = promote;
+    this.nodes = plantTree(workflowRoot(body));
+    this.byName = new Map(this.nodes.map((node) => [node.name, node]));
+    this.root = this.node(ROOT_NAME);
+
+    const messages = Object.values(operations).flatMap(({ request, reply, faults = {} }) => [
+      request,
+      ...(reply ? [reply] : []),
+      ...Object.values(faults),
+    ]);
+    this.sensitive = sensitiveFields([
+      variables,
+      ...messages,
+      ...this.nodes.flatMap(({ activity }) => activity.schemas ?? []),
+    ]);
+  }
+
+  find(name: string): Node | undefined {
+    return this.byName.get(name);
+  }
+
+  node(name: string): Node {
+    const node = this.find(name);
+    if (!node) throw new Error(`Version ${this.version} of ${this.name} has no activity "${name}".`);
+    return node;
+  }
+
+  inboxesOf(operation: string): Inbox[] {
+    return this.nodes.flatMap(({ activity: { inbox } }) => (inbox?.operation === operation ? [inbox] : []));
+  }
+}

@@ -1,0 +1,100 @@
+import { z } from 'zod';
+import { Execution } from '../interpreter/execution.ts';
+import { framesWaitingFor } from '../interpreter/waits.ts';
+import { sensitiveFieldReadBy } from '../values/sensitive.ts';
+import type { Definition } from './definition.ts';
+import type { Node } from './tree.ts';
+
+/** Sites, applications, services and operations appear in addresses and scopes. */
+export const NAME_PATTERN = /^[A-Za-z][\w-]{0,62}$/;
+export const NAME_RULE = 'must start with a letter and hold only letters, digits, - and _, 63 at most';
+
+export class DefinitionError extends Error {
+  override readonly name: string = 'DefinitionError';
+
+  constructor({ name, version }: Definition, mistakes: readonly string[]) {
+    super(`Version ${version} of ${name} cannot be loaded:\n${mistakes.map((line) => `  - ${line}`).join('\n')}`);
+  }
+}
+
+export function findMistakes(definition: Definition): string[] {
+  const mistakes = [
+    ...headerMistakes(definition),
+    ...operationMistakes(definition),
+    ...definition.nodes.flatMap((node) =>
+      activityMistakes(definition, node).map((mistake) => `"${node.name}" ${mistake}`),
+    ),
+  ];
+  return mistakes.length > 0 ? mistakes : startMistakes(definition);
+}
+
+function* headerMistakes({ name, version, promoted, variables, sensitive }: Definition): Iterable<string> {
+  if (!NAME_PATTERN.test(name)) yield `The service's name ${NAME_RULE}.`;
+  if (!Number.isInteger(version) || version < 1 || version >= 2 ** 31)
+    yield 'The version must be a whole number from 1.';
+
+  for (const variable of promoted) {
+    if (!(variable in variables.schema.shape)) yield `"${variable}" is promoted, but is not a variable.`;
+    if (sensitive.has(variable)) yield `"${variable}" is sensitive, so it cannot be promoted.`;
+  }
+}
+
+function* operationMistakes(definition: Definition): Iterable<string> {
+  for (const [name, { request, reply, faults }] of Object.entries(definition.operations)) {
+    if (!NAME_PATTERN.test(name)) yield `The name of the operation "${name}" ${NAME_RULE}.`;
+    if (definition.inboxesOf(name).length === 0) yield `Nothing receives the operation "${name}".`;
+
+    for (const [part, schema] of Object.entries({ request, reply, ...faults })) {
+      try {
+        if (schema) z.toJSONSchema(schema, { io: 'input' });
+      } catch (error) {
+        const cause = error instanceof Error ? error.message : String(error);
+        yield `"${name}" cannot carry its ${part} as JSON (${cause}). Use dateTime(), int64() or binary().`;
+      }
+    }
+  }
+}
+
+function activityMistakes(definition: Definition, node: Node): string[] {
+  const { activity, zone } = node;
+  const mistakes = activity.mistakes?.(node) ?? [];
+
+  if (definition.find(node.name) !== node) mistakes.push('is the name of two activities. Rename one.');
+  if (activity.saves && zone) {
+    mistakes.push(`needs a save, but stands in the no-persist zone of "${zone.name}". Move it out of the zone.`);
+  }
+
+  const { inbox } = activity;
+  if (inbox && !Object.hasOwn(definition.operations, inbox.operation)) {
+    mistakes.push(`receives "${inbox.operation}", which the service does not declare.`);
+  }
+  for (const key of Object.keys(inbox?.correlatesOn ?? {})) {
+    if (!definition.nodes.some((other) => other.activity.initializes?.[key])) {
+      mistakes.push(`correlates on the key "${key}", which nothing initializes.`);
+    }
+  }
+  for (const [key, read] of Object.entries({ ...inbox?.correlatesOn, ...activity.initializes })) {
+    const field = sensitiveFieldReadBy(read, definition.sensitive);
+    if (field) mistakes.push(`makes the key "${key}" from "${field}", which is sensitive.`);
+  }
+  return mistakes;
+}
+
+/** Starts an instance in thought, to see whether it comes to wait for the messages that create it. */
+function startMistakes(definition: Definition): string[] {
+  const execution = new Execution(definition, {
+    instanceId: '',
+    now: () => 0,
+    faultPolicy: () => 'suspend',
+    observe: () => {},
+  });
+  execution.advance();
+
+  const creating = definition.nodes.filter(({ activity }) => activity.inbox?.createsInstance);
+  if (creating.length === 0) return ['No receive has createsInstance, so no instance can start.'];
+
+  const reached = new Set(framesWaitingFor(execution, 'message').map(({ node }) => node));
+  return creating
+    .filter((node) => !reached.has(node))
+    .map(({ name }) => `"${name}" creates instances, so no step or wait may come before it.`);
+}

@@ -1,0 +1,79 @@
+import { z } from 'zod';
+import type { Graph } from '../activity.ts';
+import type { Definition } from './definition.ts';
+import type { Node } from './tree.ts';
+
+export type JsonSchema = z.core.JSONSchema.BaseSchema;
+
+export interface ActivityOutline {
+  readonly name: string;
+  readonly kind: string;
+  readonly role: string;
+  readonly caption?: string;
+  readonly operation?: string;
+  readonly graph?: Graph;
+  readonly children: readonly ActivityOutline[];
+}
+
+export interface OperationOutline {
+  readonly request: JsonSchema;
+  readonly reply?: JsonSchema;
+  readonly faults: Readonly<Record<string, JsonSchema>>;
+  readonly createsInstance: boolean;
+  /** The names of the keys that lead its messages to an instance. */
+  readonly keys: readonly string[];
+}
+
+/** A definition without its code: all that the console, OpenAPI and fingerprints know of it. */
+export interface Outline {
+  readonly tree: ActivityOutline;
+  readonly operations: Readonly<Record<string, OperationOutline>>;
+  readonly variables: JsonSchema;
+  readonly promoted: readonly string[];
+  readonly sensitive: readonly string[];
+}
+
+export function outlineOf(definition: Definition): Outline {
+  const operations = Object.entries(definition.operations).map(([name, { request, reply, faults = {} }]) => {
+    const inboxes = definition.inboxesOf(name);
+    const outline: OperationOutline = {
+      request: jsonSchemaOf(request),
+      reply: reply && jsonSchemaOf(reply),
+      faults: Object.fromEntries(Object.entries(faults).map(([code, data]) => [code, jsonSchemaOf(data)])),
+      createsInstance: inboxes.some((inbox) => inbox.createsInstance),
+      keys: [...new Set(inboxes.flatMap((inbox) => Object.keys(inbox.correlatesOn)))],
+    };
+    return [name, outline] as const;
+  });
+
+  return {
+    tree: outlineActivity(definition.root),
+    operations: Object.fromEntries(operations),
+    variables: jsonSchemaOf(definition.variables.schema),
+    promoted: definition.promoted,
+    sensitive: [...definition.sensitive],
+  };
+}
+
+export function flattenOutline(activity: ActivityOutline): ActivityOutline[] {
+  return [activity, ...activity.children.flatMap(flattenOutline)];
+}
+
+function outlineActivity({ name, role, activity, children }: Node): ActivityOutline {
+  const { kind, caption, graph, inbox } = activity;
+  const inner = Array.from(children.values(), outlineActivity);
+  return { name, kind, role, caption, operation: inbox?.operation, graph, children: inner };
+}
+
+function jsonSchemaOf(schema: z.ZodType): JsonSchema {
+  const { $schema: _dialect, ...described } = z.toJSONSchema(schema, {
+    io: 'input',
+    unrepresentable: 'any',
+    // Variables may hold what JSON cannot. Naming the type lets a change of it show in the fingerprint.
+    override: ({ zodSchema, jsonSchema }) => {
+      const { type } = zodSchema._zod.def;
+      if (['date', 'bigint', 'map', 'set'].includes(type)) jsonSchema.format = type;
+    },
+  });
+  return described;
+}

@@ -1,0 +1,240 @@
+import type { Definition } from '../definition/definition.ts';
+import type { Node } from '../definition/tree.ts';
+import { Fault, type FaultInfo } from '../values/fault.ts';
+import type { Key } from '../values/key.ts';
+import { Agenda } from './agenda.ts';
+import { raise } from './faults.ts';
+import { Frame } from './frame.ts';
+import {
+  type FrameOptions,
+  type HeldMessage,
+  type Snapshot,
+  type Stall,
+  type Task,
+  type Variables,
+  writeSnapshot,
+} from './snapshot.ts';
+import type { Ending, Surroundings } from './surroundings.ts';
+import { Zone } from './zone.ts';
+
+/** How many hooks run before the host gets the thread back. */
+const SLICE = 5000;
+
+/** One instance in memory: a tree of frames, and the agenda that moves them. It does no I/O. */
+export class Execution {
+  readonly definition: Definition;
+  readonly surroundings: Surroundings;
+  readonly frames = new Map<number, Frame>();
+  readonly root: Frame;
+  readonly agenda: Agenda;
+  readonly held: HeldMessage[];
+  /** The keys given since the last save, each with the frame that gave it. */
+  unsavedKeys: (Key & { frame: number })[] = [];
+  stalls: Stall[];
+  zone: Zone | undefined;
+  ending: Ending | undefined;
+  /** The reason given, if it was terminated. */
+  reason: string | undefined;
+  nextFrame: number;
+
+  /** Without a snapshot, a new instance. */
+  constructor(definition: Definition, surroundings: Surroundings, snapshot?: Snapshot) {
+    this.definition = definition;
+    this.surroundings = surroundings;
+    this.agenda = new Agenda(snapshot?.agenda);
+    this.stalls = snapshot?.stalls ?? [];
+    this.held = snapshot?.held ?? [];
+    this.nextFrame = snapshot?.nextFrame ?? 0;
+
+    for (const data of snapshot?.frames ?? []) {
+      const parent = data.parent === undefined ? undefined : this.frames.get(data.parent);
+      this.frames.set(data.id, new Frame(this, definition.node(data.activity), parent, data));
+    }
+    this.root = this.frames.get(0) ?? this.spawn(undefined, definition.root, { keys: {} });
+    // A variable that a later version added starts at its default, as in a new instance.
+    this.root.data.locals = Object.freeze({ ...definition.variables.initial(), ...this.root.data.locals });
+  }
+
+  get variables(): Variables {
+    return this.root.data.locals ?? {};
+  }
+
+  snapshot(): string {
+    const { nextFrame, agenda, stalls, held, root } = this;
+    if (this.ending) {
+      const { id, activity, kind, locals } = root.data;
+      return writeSnapshot({ nextFrame, frames: [{ id, activity, kind, locals }] });
+    }
+    return writeSnapshot({
+      nextFrame,
+      frames: Array.from(this.frames.values(), (frame) => frame.data),
+      ...(agenda.isEmpty ? undefined : { agenda: agenda.tasks() }),
+      ...(stalls.length > 0 ? { stalls } : undefined),
+      ...(held.length > 0 ? { held } : undefined),
+    });
+  }
+
+  /** Runs until every frame waits, or for one slice. The agenda says which. */
+  advance(): void {
+    for (let count = 0; !this.ending && this.zone?.outcome?.kind !== 'failed'; count++) {
+      if (count >= SLICE && this.agenda.peek()?.hook === 'start') {
+        this.agenda.rotate();
+        return;
+      }
+      const task = this.agenda.take();
+      if (!task) return;
+      const frame = this.frames.get(task.frame);
+      if (frame) this.attempt(frame, task, () => this.perform(frame, task));
+    }
+  }
+
+  /** Runs `action`. If it throws and nothing catches the fault, resuming performs `retry`. */
+  attempt(frame: Frame, retry: Task, action: () => void): void {
+    try {
+      action();
+    } catch (error) {
+      raise(frame, error, retry);
+    }
+  }
+
+  wake(frame: Frame): void {
+    delete frame.data.wait;
+    this.agenda.add({ frame: frame.data.id, hook: 'wake' });
+  }
+
+  spawn(parent: Frame | undefined, node: Node, options?: FrameOptions): Frame {
+    const id = this.nextFrame++;
+    const data = { id, parent: parent?.data.id, activity: node.name, kind: node.activity.kind, ...options };
+    const frame = new Frame(this, node, parent, data);
+    this.frames.set(id, frame);
+    this.agenda.add({ frame: id, hook: 'start' });
+    return frame;
+  }
+
+  end(frame: Frame, outcome: 'completed' | 'cancelled'): void {
+    const { parent, node, data } = frame;
+    if (!parent) {
+      this.finish(outcome);
+      return;
+    }
+
+    if (outcome === 'completed') this.noteRecovery(frame);
+    if (data.since !== undefined) {
+      const duration = this.surroundings.now() - data.since;
+      this.surroundings.observe(`activity.${outcome}`, node.name, undefined, duration);
+    }
+    this.frames.delete(data.id);
+    parent.children.delete(frame);
+    this.forgetStalls(frame);
+
+    if (!parent.data.cancelling) this.agenda.add({ frame: parent.data.id, hook: 'child', role: node.role });
+    else if (parent.children.size === 0) this.agenda.add({ frame: parent.data.id, hook: 'drain' });
+  }
+
+  /** Ends the instance where it stands. No handler runs. */
+  finish(ending: Ending, reason?: string): void {
+    this.ending = ending;
+    this.reason = reason;
+    this.stalls = [];
+    this.frames.clear();
+    for (const { operation } of this.held.splice(0)) this.surroundings.observe('message.dropped', operation);
+    this.surroundings.observe(`instance.${ending}`, undefined, reason === undefined ? undefined : { reason });
+  }
+
+  cancel(frame: Frame): void {
+    if (frame.data.cancelling === 'self') return;
+    frame.data.cancelling = 'self';
+    this.cancelChildren(frame);
+  }
+
+  cancelChildren(frame: Frame): void {
+    frame.data.cancelling ??= 'children';
+    delete frame.data.wait;
+    this.forgetStalls(frame);
+
+    if (frame.children.size === 0) this.agenda.add({ frame: frame.data.id, hook: 'drain' });
+    for (const child of frame.children) if (!child.data.shielded) this.cancel(child);
+  }
+
+  /** Tries again what failed, and nothing else. */
+  retryStalls(): void {
+    for (const { task } of this.stalls.splice(0)) {
+      const frame = this.frames.get(task.frame);
+      if (frame) frame.data.recovering = true;
+      this.agenda.add(task);
+    }
+  }
+
+  openZone(frame: Frame, seed: string): Zone {
+    delete frame.data.wait;
+    this.zone = new Zone(frame, seed);
+    return this.zone;
+  }
+
+  closeZone(reply?: unknown): void {
+    if (this.zone) this.zone.outcome = { kind: 'closed', reply };
+    this.zone = undefined;
+  }
+
+  failZone(fault: FaultInfo): void {
+    if (this.zone) this.zone.outcome = { kind: 'failed', fault };
+  }
+
+  /** The store has refused a key. Returns false if the activity that gave it has already ended. */
+  refuseKey({ name, value }: Key): boolean {
+    const refused = this.unsavedKeys.find((key) => key.name === name && key.value === value);
+    const frame = refused && this.frames.get(refused.frame);
+    if (!frame?.data.wait) return false;
+
+    this.unsavedKeys = this.unsavedKeys.filter((key) => key !== refused);
+    delete frame.closest(({ data }) => data.keys?.[name] === value)?.data.keys?.[name];
+    delete frame.data.wait;
+    const fault = new Fault('duplicate-key', `Another instance has the key ${name} = ${value}.`);
+    raise(frame, fault, { frame: frame.data.id, hook: 'start' });
+    return true;
+  }
+
+  private forgetStalls(frame: Frame): void {
+    if (this.stalls.length > 0) this.stalls = this.stalls.filter(({ task }) => task.frame !== frame.data.id);
+  }
+
+  private perform(frame: Frame, task: Task): void {
+    const { activity, name } = frame.node;
+    // Whatever else was still to come for a frame is void once it cancels.
+    if (frame.data.cancelling && task.hook !== 'drain') return;
+
+    if (task.hook === 'drain') this.drain(frame);
+    else if (task.hook === 'start') {
+      frame.data.since = this.surroundings.now();
+      if (frame.parent) this.surroundings.observe('activity.started', name);
+      activity.start(frame);
+    } else if (task.hook === 'child' && activity.childCompleted) activity.childCompleted(frame, task.role);
+    else if (task.hook === 'wake' && activity.wake) activity.wake(frame);
+    else frame.complete();
+
+    // A step has only become ready. It recovers when it completes.
+    if (!activity.work) this.noteRecovery(frame);
+  }
+
+  private noteRecovery({ data }: Frame): void {
+    if (!data.recovering) return;
+    delete data.recovering;
+    this.surroundings.observe('instance.recovered', data.activity);
+  }
+
+  private drain(frame: Frame): void {
+    const { activity } = frame.node;
+    if (frame.children.size > 0 || !frame.data.cancelling) return;
+
+    if (frame.data.cancelling === 'self') {
+      if (frame.data.since !== undefined) activity.unwind?.(frame);
+      if (frame.children.size === 0) this.end(frame, 'cancelled');
+    } else if (this.zone?.leaving && frame === this.zone.frame) {
+      this.failZone(this.zone.leaving);
+    } else {
+      delete frame.data.cancelling;
+      if (activity.childrenCancelled) activity.childrenCancelled(frame);
+      else frame.complete();
+    }
+  }
+}

@@ -1,0 +1,111 @@
+import type { Node } from '../definition/tree.ts';
+import type { Context, Typing } from '../typing.ts';
+import type { Key } from '../values/key.ts';
+import { assertStorable } from '../values/storable.ts';
+import type { Execution } from './execution.ts';
+import type { FrameData, FrameOptions, Variables, Wait } from './snapshot.ts';
+
+/** One run of one activity: what its hooks can see and do. Only `data` is saved. */
+export class Frame<State = unknown> {
+  readonly execution: Execution;
+  readonly node: Node;
+  readonly parent: Frame | undefined;
+  readonly data: FrameData<State>;
+  readonly children = new Set<Frame>();
+  /** Which of its parent's children this is. It has a meaning only inside a zone, which is never saved. */
+  readonly ordinal: number;
+  private childrenStarted = 0;
+
+  constructor(execution: Execution, node: Node, parent: Frame | undefined, data: FrameData<State>) {
+    this.execution = execution;
+    this.node = node;
+    this.parent = parent;
+    this.data = data;
+    this.ordinal = parent ? parent.childrenStarted++ : 0;
+    parent?.children.add(this);
+    Object.freeze(data.locals);
+  }
+
+  /** The activity's own memory. It sets it in `start`. */
+  get state(): State {
+    return this.data.state as State;
+  }
+
+  set state(state: State) {
+    this.data.state = state;
+  }
+
+  run(role: string, options?: FrameOptions): void {
+    const child = this.node.children.get(role);
+    if (child) this.execution.spawn(this, child, options);
+    else this.execution.agenda.add({ frame: this.data.id, hook: 'child', role });
+  }
+
+  complete(): void {
+    this.execution.end(this, 'completed');
+  }
+
+  cancelChildren(): void {
+    this.execution.cancelChildren(this);
+  }
+
+  waitFor(wait: Wait): void {
+    this.data.wait = wait;
+    if (wait !== 'step') this.execution.surroundings.observe('activity.waiting', this.node.name);
+  }
+
+  context<T extends Typing>(): Context<T> {
+    const { instanceId, now } = this.execution.surroundings;
+    const vars = this.variables();
+    return { ...this.given(), vars, instanceId, now: new Date(now()) } as Context<T>;
+  }
+
+  given(): object | undefined {
+    const outer = this.parent?.given();
+    return outer && this.data.given ? { ...outer, ...this.data.given } : (this.data.given ?? outer);
+  }
+
+  /** The variables of the enclosing scopes, without the service's own. */
+  localVariables(): Variables {
+    return this.parent ? { ...this.parent.localVariables(), ...this.data.locals } : {};
+  }
+
+  /** Writes each variable in the nearest scope that has it. Either all are written or none. */
+  assign(changes: object | undefined): void {
+    if (!changes) return;
+    const { definition, surroundings, root } = this.execution;
+
+    const writes = Object.entries(changes).map(([name, value]) => {
+      const owner = this.closest(({ data }) => Object.hasOwn(data.locals ?? {}, name)) ?? root;
+      if (owner === root) definition.variables.check(name, value);
+      assertStorable(`The variable ${name}`, value);
+      return { data: owner.data, name, value };
+    });
+
+    for (const { data, name, value } of writes) data.locals = Object.freeze({ ...data.locals, [name]: value });
+    surroundings.observe('variables.changed', this.node.name, changes);
+  }
+
+  /** Gives the instance a key. An earlier value of that name still finds the instance, but no receive. */
+  initializeKey(key: Key): void {
+    const keys = this.closest(({ data }) => data.keys !== undefined)?.data.keys ?? {};
+    if (keys[key.name] === key.value) return;
+    keys[key.name] = key.value;
+    this.execution.unsavedKeys.push({ ...key, frame: this.data.id });
+  }
+
+  holdsKey({ name, value }: Key): boolean {
+    return this.closest(({ data }) => data.keys?.[name] !== undefined)?.data.keys?.[name] === value;
+  }
+
+  /** This frame, or the nearest above it, that passes the test. */
+  closest(test: (frame: Frame) => boolean): Frame | undefined {
+    return test(this) ? this : this.parent?.closest(test);
+  }
+
+  private variables(): Variables | undefined {
+    const outer = this.parent?.variables();
+    const { locals } = this.data;
+    return outer && locals ? Object.freeze({ ...outer, ...locals }) : (locals ?? outer);
+  }
+}

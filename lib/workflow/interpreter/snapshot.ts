@@ -1,0 +1,95 @@
+import type { FaultInfo } from '../values/fault.ts';
+import { decodeValue, encodeValue } from '../values/storable.ts';
+
+const FORMAT = 1;
+
+export type Variables = Readonly<Record<string, unknown>>;
+
+/** What keeps a frame from going on. A timer is its due time, in milliseconds since 1970. */
+export type Wait = 'message' | 'step' | 'save' | 'zone' | number;
+
+/** One call of a hook, still to be made. */
+export type Task =
+  | { readonly frame: number; readonly hook: 'start' | 'wake' | 'drain' }
+  | { readonly frame: number; readonly hook: 'child'; readonly role: string };
+
+/** A task that threw with nobody to catch it. Resuming the instance tries it again. */
+export interface Stall {
+  readonly task: Task;
+  readonly fault: FaultInfo;
+}
+
+/** Finished work that can still be compensated or confirmed, with the data that it saw. */
+export interface Commitment {
+  readonly activity: string;
+  readonly given: object;
+  readonly locals: Variables;
+  readonly ledger: Commitment[];
+}
+
+/** What a frame is started with. */
+export interface FrameOptions {
+  given?: object;
+  /** Variables that live as long as the frame. The root's are the service's own. */
+  locals?: Variables;
+  /** Present on a frame that keeps the keys set below it apart from its siblings'. */
+  keys?: Record<string, string>;
+  /** Present on a frame that collects the commitments made below it, oldest first. */
+  ledger?: Commitment[];
+  /** A handler: it runs to its end even if its parent is cancelled. */
+  shielded?: boolean;
+}
+
+export interface FrameData<State = unknown> extends FrameOptions {
+  readonly id: number;
+  readonly parent?: number;
+  activity: string;
+  readonly kind: string;
+  /** When it started. */
+  since?: number;
+  state?: State;
+  wait?: Wait;
+  /** `children`: it cancelled its children and goes on afterwards. `self`: it is being cancelled. */
+  cancelling?: 'children' | 'self';
+  /** It failed with nobody to catch the fault, and is being tried again. */
+  recovering?: true;
+}
+
+export interface Message {
+  readonly operation: string;
+  readonly request: unknown;
+  /** What the idempotency keys of the steps that handle it are made from. */
+  readonly seed: string;
+  readonly caller?: string;
+}
+
+export interface HeldMessage extends Message {
+  readonly at: number;
+}
+
+/** All there is to an instance: its variables and where it stands. Nothing is replayed. */
+export interface Snapshot {
+  readonly format: number;
+  readonly nextFrame: number;
+  /** Parents come before their children. The first is the root, which stays after the end. */
+  readonly frames: readonly FrameData[];
+  readonly agenda?: Task[];
+  readonly stalls?: Stall[];
+  readonly held?: HeldMessage[];
+}
+
+export function writeSnapshot(snapshot: Omit<Snapshot, 'format'>): string {
+  return encodeValue({ format: FORMAT, ...snapshot });
+}
+
+export function readSnapshot(state: string): Snapshot {
+  const snapshot = decodeValue(state) as Snapshot;
+  if (snapshot.format !== FORMAT) {
+    throw new Error(`The state has format ${snapshot.format}, and this Perdure reads format ${FORMAT}.`);
+  }
+  return snapshot;
+}
+
+export function variablesOf(snapshot: Snapshot): Variables {
+  return snapshot.frames[0]?.locals ?? {};
+}

@@ -1,0 +1,91 @@
+import type { z } from 'zod';
+import type * as activities from './activities/index.ts';
+
+export interface Operation {
+  readonly request: z.ZodType;
+  /** Without a reply the operation is one-way. */
+  readonly reply?: z.ZodType;
+  /** The faults that callers may get, by code, each with the schema of its data. */
+  readonly faults?: Readonly<Record<string, z.ZodType>>;
+}
+
+export type Operations = Readonly<Record<string, Operation>>;
+
+export type RequestOf<Declared extends Operation> = z.output<Declared['request']>;
+
+export type ReplyOf<Declared extends Operation> = Declared extends { reply: infer Reply extends z.ZodType }
+  ? z.output<Reply>
+  : undefined;
+
+export type OneWayName<All extends Operations> = Exclude<keyof All & string, RequestReplyName<All>>;
+
+export type RequestReplyName<All extends Operations> = {
+  [Name in keyof All & string]: All[Name] extends { reply: z.ZodType } ? Name : never;
+}[keyof All & string];
+
+/** What the compiler knows at one place in a tree. */
+export interface Typing {
+  vars: object;
+  deps: unknown;
+  operations: Operations;
+  /** What enclosing activities hand down, such as `request`, `item` or `fault`. */
+  given: object;
+}
+
+export interface WithGiven<Outer extends Typing, Given extends object> {
+  vars: Outer['vars'];
+  deps: Outer['deps'];
+  operations: Outer['operations'];
+  given: Omit<Outer['given'], keyof Given> & Given;
+}
+
+export interface WithVariables<Outer extends Typing, Locals extends object> {
+  vars: Omit<Outer['vars'], keyof Locals> & Locals;
+  deps: Outer['deps'];
+  operations: Outer['operations'];
+  given: Outer['given'];
+}
+
+/** What every function in a tree receives. */
+export type Context<T extends Typing = Typing> = T['given'] & {
+  readonly vars: Readonly<T['vars']>;
+  readonly instanceId: string;
+  /** The database's time. */
+  readonly now: Date;
+};
+
+/** A quick function of the instance's data. Work that waits belongs in a step. */
+export type Expression<T extends Typing, Value> = (context: Context<T>) => Value;
+
+/**
+ * An expression whose result has a known type. `NoInfer` makes the compiler work that type out
+ * before it reads the function, so that `'approved'` is not widened to `string`.
+ */
+export type Typed<T extends Typing, Value> = NoInfer<Expression<T, Value>>;
+
+/** New values for some of the variables. */
+export type Changes<T extends Typing> = Partial<T['vars']>;
+
+declare const typing: unique symbol;
+
+type Activities = typeof activities;
+
+/** Makes activities. Its methods take their types from the builder that they are called on. */
+export interface Builder<T extends Typing> extends Activities {
+  readonly [typing]?: T;
+}
+
+/** The same builder, as seen from a place that has other variables or is given more. */
+export function retyped<Inner extends Typing>(builder: Activities): Builder<Inner> {
+  return builder;
+}
+
+/** Carries the type of a service's dependencies, and nothing else. */
+export interface Needs<Dependencies> {
+  readonly [typing]?: (dependencies: Dependencies) => void;
+}
+
+/** Declares what steps find in `deps`. The config provides it. */
+export function needs<Dependencies>(): Needs<Dependencies> {
+  return {};
+}

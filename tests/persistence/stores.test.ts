@@ -1,0 +1,78 @@
+import { randomUUID } from 'node:crypto';
+import { mkdtempSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { LocalStore } from 'perdure';
+import { storeChecks } from 'perdure/testing';
+import { afterAll, describe, expect, test } from 'vitest';
+import { fileStore } from '../../examples/file-store/store.ts';
+import { Database } from '../../lib/db/database.ts';
+import { signOff } from '../../lib/persistence/postgres/processes.ts';
+import { createDatabase, storeOn } from '../support/database.ts';
+import { saveOf } from '../support/saves.ts';
+
+const database = new Database('persistence', await createDatabase());
+afterAll(() => database.close());
+
+const folder = () => mkdtempSync(join(tmpdir(), 'perdure-files-'));
+
+describe.for([
+  ['the PostgreSQL store', () => storeOn(database)],
+  ['the memory store', () => new LocalStore()],
+  ['the file store', () => fileStore(folder())],
+])('%s', ([, open]) => {
+  for (const { name, run } of storeChecks) test(name, async () => run(await open()));
+});
+
+test('the conformance suite fails a store that lets a lost claim commit', async () => {
+  const careless = new LocalStore();
+  const commit = careless.commit.bind(careless);
+  careless.commit = async (save) => {
+    const result = await commit(save);
+    return result.kind === 'lost' ? { kind: 'saved', suspendRequested: false, cancelRequested: false } : result;
+  };
+  const results = await Promise.allSettled(storeChecks.map(({ run }) => run(careless)));
+  expect(results.filter(({ status }) => status === 'rejected').length).toBeGreaterThanOrEqual(3);
+});
+
+test('the file store has its instances, keys and answers after a restart', async () => {
+  const [place, key] = [folder(), { name: 'order', value: '7' }];
+  const reservation = { id: randomUUID(), requestHash: randomUUID(), token: randomUUID() };
+  const save = saveOf({ newKeys: [key], answer: { ...reservation, reply: '"done"' }, keepsClaim: true });
+  const before = fileStore(place);
+  await before.reserve(reservation);
+  await before.commit(save);
+
+  const after = fileStore(place);
+  expect(await after.claim({ target: { service: save.service, key }, token: 'new' })).toMatchObject({
+    kind: 'claimed',
+    state: save.state,
+  });
+  expect(await after.reserve(reservation)).toEqual({ kind: 'answered', instanceId: save.id, reply: '"done"' });
+});
+
+test('a host whose lease has ended loses its claim and its reservation to another', async () => {
+  const [dead, alive] = [await storeOn(database), await storeOn(database)];
+  const save = saveOf({ keepsClaim: true, status: 'active', wakeAt: 1 });
+  const reservation = { id: randomUUID(), requestHash: randomUUID(), token: randomUUID() };
+  await dead.commit(save);
+  await dead.reserve(reservation);
+  const [target, token] = [{ id: save.id }, randomUUID()];
+  expect(await alive.claim({ target, token })).toMatchObject({ kind: 'busy' });
+
+  await signOff(database.sql, dead.owner.id);
+  expect(await alive.due([save], 2, 10)).toMatchObject([target]);
+  expect(await alive.claim({ target, token })).toMatchObject({ kind: 'claimed', crashes: 1 });
+  expect(await alive.reserve({ ...reservation, token })).toEqual({ kind: 'reserved' });
+  expect(await dead.commit({ ...save, revision: 1 })).toEqual({ kind: 'lost' });
+});
+
+test('a shared commit puts only the records of the turns that passed their fence in the outbox, as one row', async () => {
+  const store = await storeOn(database);
+  await Promise.all(
+    [saveOf({ tracking: 'first' }), saveOf({ tracking: 'fenced', revision: 3 }), saveOf({ tracking: 'second' })].map(
+      (save) => store.commit(save),
+    ),
+  );
+  expect(await database.sql('select entries from perdure.outbox')).toEqual([{ entries: 'first\nsecond' }]);
+});
