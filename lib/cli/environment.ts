@@ -22,6 +22,7 @@ const schema = z.object({
     .regex(/^[\w.-]{1,100}$/, 'A name holds only letters, digits, and . - _')
     .default(hostname()),
   PERDURE_URL: z.url({ protocol: /^https?$/ }).optional(),
+  PERDURE_CONSOLE_URL: z.url({ protocol: /^https?$/ }).optional(),
   PERDURE_TOKEN: z.string().optional(),
   PERDURE_METRICS_TOKEN: z.string().optional(),
 });

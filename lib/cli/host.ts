@@ -1,4 +1,3 @@
-import { pino } from 'pino';
 import type { DatabaseUrls } from '../db/database.ts';
 import type { Log } from '../duties/repeat.ts';
 import type { Config } from '../host/config.ts';
@@ -6,11 +5,12 @@ import { type Host, type HostOptions, startHost } from '../host/host.ts';
 import { loadConfig } from './config-file.ts';
 import { type Environment, readEnvironment, runningDatabases } from './environment.ts';
 import { stopRequested } from './lifetime.ts';
+import { createLog } from './log.ts';
 
-export async function runHost(options: { config: string; keys?: boolean }): Promise<void> {
+export async function runHost(options: { config: string }): Promise<void> {
   const environment = readEnvironment();
   const stopping = stopRequested();
-  const log = pino({ base: { server: environment.PERDURE_SERVER, pid: process.pid } });
+  const log = createLog(environment);
   const [module, urls] = [await loadConfig(options.config), await runningDatabases(environment)];
 
   const host = await hostFor(environment, urls, module.default, log);

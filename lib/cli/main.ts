@@ -1,13 +1,13 @@
 #!/usr/bin/env node
-import { Command } from 'commander';
+import { createProgram } from './program.ts';
 
-const program = new Command('perdure');
-program
-  .command('host')
-  .option('--config <file>', '', 'perdure.config.ts')
-  .action(async (o) => (await import('./host.ts')).runHost(o));
-await program.parseAsync().catch((e: Error) => {
-  console.error(e.message);
-  process.exit(1);
-});
-process.exit();
+try {
+  await createProgram().parseAsync();
+} catch (error) {
+  // What stops a command is told in words that say what to do. PERDURE_DEBUG adds where it happened.
+  console.error(process.env.PERDURE_DEBUG ? error : (error as Error).message);
+  process.exitCode = 1;
+}
+
+// A config may have left timers or connections open. What was printed must still get out.
+process.stdout.write('', () => process.exit());

@@ -21,8 +21,13 @@ export interface Purged {
   readonly last?: string;
 }
 
-export async function purgeInstances(sql: Sql, { services, before }: Purge): Promise<Purged> {
+export async function purgeInstances(
+  sql: Sql,
+  { services, before }: Purge,
+  archive?: (ids: string[]) => Promise<void>,
+): Promise<Purged> {
   const ids = await finishedBefore(sql, services, before, BATCH);
+  await archive?.(ids);
   if (ids.length > 0) await deleteFinished(sql, ids);
   return { count: ids.length, more: ids.length === BATCH };
 }

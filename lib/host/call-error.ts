@@ -1,3 +1,5 @@
+import { type Problem, problemOf } from '../wire/problem.ts';
+
 export const ERROR_STATUSES = {
   'invalid-message': 400,
   'key-required': 401,
@@ -22,16 +24,6 @@ export type ErrorCode = keyof typeof ERROR_STATUSES;
 
 export const DECLARED_FAULT = 422;
 
-/** RFC 9457, with a `code` to act on. */
-export interface Problem {
-  readonly title: string;
-  readonly status: number;
-  readonly code: string;
-  readonly detail: string;
-  /** What a declared fault carries. */
-  readonly data?: unknown;
-}
-
 /** Why a call failed, in words that its caller may see. */
 export class CallError extends Error {
   override readonly name: string = 'CallError';
@@ -54,14 +46,7 @@ export class CallError extends Error {
   }
 
   toProblem(): Problem {
-    const { status, code, message: detail, data } = this;
-    return {
-      title: code.replaceAll('-', ' ').replace(/^./, (first) => first.toUpperCase()),
-      status,
-      code,
-      detail,
-      data,
-    };
+    return problemOf(this.status, this.code, this.message, this.data);
   }
 }
 

@@ -5,7 +5,7 @@ import { type InstanceStore, pagesOf } from '../persistence/store.ts';
 import type { Definition } from '../workflow/definition/definition.ts';
 import { misfits } from '../workflow/definition/fit.ts';
 import { flattenOutline, type Outline, outlineOf } from '../workflow/definition/outline.ts';
-import { readSnapshot, type Snapshot } from '../workflow/interpreter/snapshot.ts';
+import { readIfPossible } from '../workflow/interpreter/snapshot.ts';
 import { ConfigError, type Deployment } from './config.ts';
 
 const MOST_LINES = 10;
@@ -82,6 +82,7 @@ async function strandedInstances(
   for await (const page of pagesOf(store, { services: [definition.name], statuses: UNFINISHED })) {
     const ids = page.filter(({ version }) => version === definition.version).map(({ id }) => id);
     for (const { id, state } of await store.get(ids)) {
+      // An unreadable instance is suspended when it is next loaded. It must not keep a host from starting.
       const snapshot = readIfPossible(state);
       const found = snapshot ? misfits(snapshot, definition) : [];
       for (const problem of found) problems.set(problem, (problems.get(problem) ?? 0) + 1);
@@ -89,15 +90,6 @@ async function strandedInstances(
     }
   }
   return { problems, instanceIds };
-}
-
-/** An unreadable instance is suspended when it is next loaded. It must not keep a host from starting. */
-function readIfPossible(state: string): Snapshot | undefined {
-  try {
-    return readSnapshot(state);
-  } catch {
-    return undefined;
-  }
 }
 
 function changesBetween(before: Outline, after: Outline): string[] {

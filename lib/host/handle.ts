@@ -5,7 +5,7 @@ import { type InstanceStore, type ListQuery, pagesOf } from '../persistence/stor
 import { readSnapshot, type Variables, variablesOf } from '../workflow/interpreter/snapshot.ts';
 import type { Contract } from '../workflow/service.ts';
 import type { Operations } from '../workflow/typing.ts';
-import { escapeKeyPart, type Key } from '../workflow/values/key.ts';
+import { type Key, typedKey } from '../workflow/values/key.ts';
 import { refusal } from './call-error.ts';
 import type { Engine } from './engine.ts';
 import { commandIn } from './requests.ts';
@@ -57,8 +57,7 @@ export class HostHandle {
     ...query
   }: Pick<ListQuery, 'services' | 'statuses' | 'key'> = {}): AsyncGenerator<InstanceSummary> {
     for (const store of this.stores()) {
-      for await (const page of pagesOf(store, { ...query, key: key?.split('|').map(escapeKeyPart).join('|') }))
-        yield* page;
+      for await (const page of pagesOf(store, { ...query, key: key && typedKey(key) })) yield* page;
     }
   }
 

@@ -1,35 +1,8 @@
 import { z } from 'zod';
+import { readComparison } from '../db/comparison.ts';
 import { readId } from '../db/ids.ts';
-import { scopeSchema } from '../settings/scope.ts';
+import { scopeSchema } from '../settings/scope-schema.ts';
 import { type InstanceSummary, STATUSES } from './instance.ts';
-
-export const COMPARISONS = ['!=', '>=', '<=', '=', '>', '<'] as const;
-
-/** A test on a variable, typed like `amount > 5000` or `status = approved`. */
-export interface Comparison {
-  readonly name: string;
-  readonly operator: (typeof COMPARISONS)[number];
-  readonly text: string;
-  /** Set if the text is a number and is not in quotes. */
-  readonly number: number | undefined;
-}
-
-export function readComparison(typed: string): Comparison | string {
-  const [, name, sign, rest = ''] = /^\s*([\p{L}\p{N}_$]+)\s*(!=|<>|>=|<=|==?|>|<)(.*)$/su.exec(typed) ?? [];
-  const value = rest.trim();
-  if (!name || value === '') return `"${typed}" is not a comparison. Write it like amount > 5000 or status = approved.`;
-  if (/^-?\d+(\.\d{3})*([, ]\d+)+(\.\d+)?$/.test(value)) {
-    return `"${value}" could be more than one number. Write it like 5000 or 12.5, or put it in quotes if it is text.`;
-  }
-  const operator = COMPARISONS.find((candidate) => candidate === sign) ?? (sign === '<>' ? '!=' : '=');
-  const quoted = /^(["'])(.*)\1$/s.exec(value)?.[2];
-  const number = /^-?(\d+(\.\d+)?|\.\d+)$/.test(value) ? Number(value) : undefined;
-  return { name, operator, text: quoted ?? value, number };
-}
-
-export function comparisonsOf(typed: readonly string[] = []): Comparison[] {
-  return typed.map(readComparison).filter((comparison) => typeof comparison !== 'string');
-}
 
 /** One value or several: repeated in a URL, or in an array, or with commas between. */
 export function several<Item>(item: z.ZodType<Item>, separator: RegExp | null = /[,;]/): z.ZodType<Item[]> {

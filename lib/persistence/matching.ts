@@ -1,12 +1,5 @@
-import {
-  type Comparison,
-  comparisonsOf,
-  type GroupField,
-  type Order,
-  type Selection,
-  type SortValue,
-  sortValueOf,
-} from './filter.ts';
+import { type Comparison, comparisonsOf } from '../db/comparison.ts';
+import { type GroupField, type Order, type Selection, type SortValue, sortValueOf } from './filter.ts';
 import type { InstanceSummary } from './instance.ts';
 
 /** The filter for instances that no database holds. Services, statuses, ids and the key are left to the store's `list`. */

@@ -1,5 +1,3 @@
-import { z } from 'zod';
-
 export const SCOPE_KINDS = ['farm', 'server', 'site', 'app', 'service'] as const;
 
 export type ScopeKind = (typeof SCOPE_KINDS)[number];
@@ -13,20 +11,6 @@ export interface Place {
   readonly application: string;
   readonly name: string;
 }
-
-const NAMES_IN_PATH: Readonly<Record<string, number>> = { server: 1, site: 1, app: 2, service: 3 };
-
-export const scopeSchema: z.ZodType<Scope, string> = z.string().transform((typed, context) => {
-  const [, word = '', path = ''] = /^\s*(\w+)\s*(?::\s*\/?(.*?)\/?)?\s*$/.exec(typed.slice(0, 300)) ?? [];
-  const kind = word.toLowerCase().replace(/^application$/, 'app');
-  const names = path.split('/');
-  if (kind === 'farm' && path === '') return 'farm';
-  if (names.length === NAMES_IN_PATH[kind] && names.every((name) => /^[\w.-]+$/.test(name))) {
-    return `${kind}:${path}` as Scope;
-  }
-  context.addIssue('A scope is farm, server:NAME, site:SITE, app:SITE/APP or service:SITE/APP/SERVICE');
-  return z.NEVER;
-});
 
 export function kindOf(scope: Scope): ScopeKind {
   return scope.split(':', 1)[0] as ScopeKind;
@@ -63,4 +47,9 @@ export function lineageOf(scope: Scope, server: string | undefined = serverOf(sc
 
 export function contains(outer: Scope, inner: Scope): boolean {
   return lineageOf(inner).includes(outer);
+}
+
+/** The narrowest scope that contains them all. */
+export function commonScope(scopes: readonly Scope[]): Scope | undefined {
+  return scopes[0] && lineageOf(scopes[0]).findLast((outer) => scopes.every((scope) => contains(outer, scope)));
 }

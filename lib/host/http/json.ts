@@ -1,10 +1,10 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import { parseJson, readBody, UnreadableBody } from '../../wire/body.ts';
 import { CallError, refusal } from '../call-error.ts';
 import type { Callers } from '../callers.ts';
 import type { Engine } from '../engine.ts';
 import type { HostedService } from '../hosted-service.ts';
 import type { Call } from '../message.ts';
-import { parseJson, readBody } from './body.ts';
 import { openApiOf } from './openapi.ts';
 
 export interface Front {
@@ -27,10 +27,10 @@ export function routeJson(app: FastifyInstance, { engine, callers }: Front): voi
       let call: Call;
       try {
         const caller = callers.verify(service, operation, request.headers);
-        const body = parseJson(await readBody(request.raw, service.settings.maxMessageKiB));
+        const body = parseJson(await bodyOf(request, service));
         call = { service, operation, body, caller, ...callHeaders(request) };
       } catch (error) {
-        throw error instanceof CallError ? engine.dispatcher.reject({ service, operation }, error) : error;
+        throw refused(engine, { service, operation }, error);
       }
 
       const answer = await engine.dispatcher.dispatch(call);
@@ -56,6 +56,16 @@ export function serviceAt({ services }: Engine, { site, application, service: na
   const service = services.get(name);
   if (service?.deployment.site === site && service.deployment.application === application) return service;
   throw refusal('address-not-found', 'This host has no service at this address. Names are case-sensitive.');
+}
+
+export function bodyOf({ raw, headers }: FastifyRequest, service: HostedService): Promise<Buffer> {
+  return readBody(raw, headers['content-length'], service.settings.maxMessageKiB);
+}
+
+/** Puts on record a call that did not get as far as the dispatcher. */
+export function refused(engine: Engine, call: Pick<Call, 'service' | 'operation'>, thrown: unknown): unknown {
+  const error = thrown instanceof UnreadableBody ? refusal(thrown.code, thrown.message) : thrown;
+  return error instanceof CallError ? engine.dispatcher.reject(call, error) : error;
 }
 
 export function callHeaders({ headers }: FastifyRequest): Pick<Call, 'idempotencyKey' | 'traceparent'> {

@@ -1,7 +1,7 @@
 import { type FastifyReply, type FastifyRequest, fastify } from 'fastify';
 import { hashSecret } from '../../db/ids.ts';
+import { explainListenError } from '../../wire/listening.ts';
 import { CallError, refusal } from '../call-error.ts';
-import { ConfigError } from '../config.ts';
 import { type Front, routeJson, sendProblem } from './json.ts';
 
 /** A sender has this long to deliver a whole message. */
@@ -57,15 +57,6 @@ export async function listen(
   } catch (error) {
     throw explainListenError(error, bind, port, 'PERDURE_HOST_PORT');
   }
-}
-
-export function explainListenError(error: unknown, bind: string, port: number, variable: string): ConfigError {
-  const { code, message } = error as NodeJS.ErrnoException;
-  return new ConfigError(
-    code === 'EADDRINUSE'
-      ? `Port ${port} on ${bind} is taken. Stop what uses it, or set ${variable} to another port.`
-      : `Cannot listen on ${bind}:${port} (${message}). Check PERDURE_BIND and ${variable}.`,
-  );
 }
 
 async function sendMetrics(

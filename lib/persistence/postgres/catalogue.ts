@@ -19,9 +19,11 @@ const PUBLISH = `
     select * from json_to_recordset($1) as s (name text, site text, application text, "isOpen" boolean) order by name
     on conflict (name) do update set (site, application, is_open) = (excluded.site, excluded.application, excluded.is_open)
   )
-  insert into perdure.service_versions as v (service, version, fingerprint, outline)
-  select * from json_to_recordset($2) as v (service text, version int, fingerprint text, outline json) order by 1, 2
-  on conflict (service, version) do update set fingerprint = excluded.fingerprint, outline = excluded.outline, published_at = now()
+  insert into perdure.service_versions as v (service, version, fingerprint, outline, promoted)
+  select *, array(select json_array_elements_text(outline -> 'promoted'))
+  from json_to_recordset($2) as v (service text, version int, fingerprint text, outline json) order by 1, 2
+  on conflict (service, version) do update
+  set fingerprint = excluded.fingerprint, outline = excluded.outline, promoted = excluded.promoted, published_at = now()
   where v.outline::text <> excluded.outline::text`;
 
 /** A service that was published elsewhere before moves here, with its instances. */
@@ -44,4 +46,13 @@ export function publishedVersions(sql: Sql, services: readonly string[]): Promis
     'select service, version, fingerprint, outline from perdure.service_versions where service = any ($1) order by service, version',
     [services],
   );
+}
+
+/** The names that any version of these services promotes. */
+export async function promotedVariables(sql: Sql, services: readonly string[]): Promise<string[]> {
+  const rows = await sql<{ name: string }>(
+    'select distinct unnest(promoted) as name from perdure.service_versions where service = any ($1) order by 1',
+    [services],
+  );
+  return rows.map(({ name }) => name);
 }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Sql } from '../../db/sql.ts';
 
 const TAKE = `
@@ -34,4 +35,13 @@ export async function takeFromOutbox(sql: Sql, bytes: number): Promise<string[]>
 export async function measureBacklog(sql: Sql): Promise<Backlog> {
   const [backlog = { commits: 0, seconds: 0 }] = await sql<Backlog>(MEASURE);
   return backlog;
+}
+
+/** Resolves to whether all that is in the outbox now has left it within that many milliseconds. */
+export async function waitUntilShipped(sql: Sql, patience: number): Promise<boolean> {
+  const [newest] = await sql<{ id: string | null }>('select max(id) as id from perdure.outbox');
+  for (const deadline = performance.now() + patience; performance.now() < deadline; await sleep(100)) {
+    if ((await sql('select from perdure.outbox where id <= $1 limit 1', [newest?.id])).length === 0) return true;
+  }
+  return false;
 }

@@ -1,7 +1,9 @@
+import { addComparison, comparisonsOf } from '../../db/comparison.ts';
 import { firstIdAt } from '../../db/ids.ts';
-import { Conditions, type Sql, storableText } from '../../db/sql.ts';
-import { type Comparison, comparisonsOf, type GroupField, type Order, type Selection } from '../filter.ts';
+import { Conditions, type Sql } from '../../db/sql.ts';
+import type { GroupField, Order, Selection } from '../filter.ts';
 import { type InstanceSummary, STATUSES } from '../instance.ts';
+import type { StatusCount } from '../store.ts';
 import { SUMMARY_COLUMNS, type SummaryRow, summaryOf } from './rows.ts';
 
 /** A count that no total serves stops here. */
@@ -145,28 +147,6 @@ function addDetails(where: Conditions, selection: Selection): void {
   for (const comparison of comparisonsOf(selection.where)) addComparison(where, 'i.promoted', comparison);
 }
 
-/** Tests a field of a `jsonb` column. Equality is containment, which the column's index serves. */
-export function addComparison(where: Conditions, column: string, { name, operator, text, number }: Comparison): void {
-  if (operator === '=' || operator === '!=') {
-    const readings = [storableText(text), number, text === 'true' || text === 'false' ? text === 'true' : undefined];
-    const equals = readings
-      .filter((value) => value !== undefined)
-      .map((value) => `${column} @> ${where.bind(JSON.stringify({ [name]: value }))}::jsonb`)
-      .join(' or ');
-    where.add(operator === '=' ? equals : `${column} ->> ${where.bind(name)}::text is not null and not (${equals})`);
-    return;
-  }
-  const field = `(${column} ->> ${where.bind(name)}::text)`;
-  // Decimals and 64-bit integers are stored as text, and still compare as numbers.
-  const numeric = `case when ${field} ~ '^-?[0-9]+([.][0-9]+)?$' then ${field}::numeric end`;
-  const value = where.bind(storableText(text));
-  where.add(
-    number === undefined
-      ? `${field} collate "C" ${operator} ${value}`
-      : `${numeric} ${operator} ${value}::text::numeric`,
-  );
-}
-
 /** The conditions, followed by the `order by`. Empty values come last in either direction. */
 function addOrder(where: Conditions, { field, descending, after }: Order): string {
   const [direction, beyond] = descending ? ['desc', '<'] : ['asc', '>'];
@@ -192,4 +172,28 @@ function variableColumn(where: Conditions, name: string): (typeof SORT_COLUMNS)[
     column: `(case when jsonb_typeof(${field}) in ('string', 'number', 'boolean') then ${field} end)`,
     value: (json) => `${json}::jsonb`,
   };
+}
+
+/** How long the most overdue instance that nobody runs has been waiting for a host, in seconds. */
+export async function longestOverdue(sql: Sql, services: readonly string[]): Promise<number> {
+  const [row] = await sql<{ seconds: number | null }>(
+    `select extract(epoch from now() - min(due.wake_at))::float as seconds
+     from perdure.service_versions v, lateral (
+       select i.wake_at from perdure.instances i
+       where i.service = v.service collate "C" and i.version = v.version and i.wake_at < now() and i.status <> 'suspended'
+         and (i.claim is null or not perdure.is_alive(i.claimed_by))
+       order by i.wake_at limit 1
+     ) due where v.service = any ($1::text[])`,
+    [services],
+  );
+  return row?.seconds ?? 0;
+}
+
+/** For a selection that the totals cannot answer, such as one server's. */
+export function countByStatus(sql: Sql, selection: Selection): Promise<StatusCount[]> {
+  const where = whereOf(selection);
+  return sql(
+    `select i.service, i.version, i.status, count(*)::int as count from perdure.instances i where ${where} group by 1, 2, 3`,
+    where.values,
+  );
 }

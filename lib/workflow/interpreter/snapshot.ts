@@ -90,6 +90,14 @@ export function readSnapshot(state: string): Snapshot {
   return snapshot;
 }
 
+export function readIfPossible(state: string): Snapshot | undefined {
+  try {
+    return readSnapshot(state);
+  } catch {
+    return undefined;
+  }
+}
+
 export function variablesOf(snapshot: Snapshot): Variables {
   return snapshot.frames[0]?.locals ?? {};
 }

@@ -14,18 +14,20 @@ export interface Key {
 }
 
 export function makeKey(name: string, parts: KeyParts): Key {
-  const value = Array.isArray(parts) ? parts.map((part) => encodePart(name, part)).join('|') : encodePart(name, parts);
+  const value = Array.isArray(parts)
+    ? parts.map((part) => encodePart(name, part).replaceAll('|', '\\u007c')).join('|')
+    : encodePart(name, parts);
   if (value.length > LONGEST_KEY) throw invalidKey(name, `is longer than ${LONGEST_KEY} characters`);
   return { name, value };
 }
 
-/** Escapes the separator of parts, and the characters that a database cannot hold. */
-export function escapeKeyPart(text: string): string {
-  return JSON.stringify(text).slice(1, -1).replaceAll('|', '\\u007c');
+/** A key as someone types it, with `|` between its parts, in the form that is stored: a database cannot hold every character. */
+export function typedKey(text: string): string {
+  return JSON.stringify(text).slice(1, -1);
 }
 
-export function keyParts(value: string): string[] {
-  return value.split('|').map((part): string => JSON.parse(`"${part}"`));
+export function readableKey(value: string): string {
+  return JSON.parse(`"${value}"`);
 }
 
 function encodePart(name: string, part: unknown): string {
@@ -33,7 +35,7 @@ function encodePart(name: string, part: unknown): string {
     throw invalidKey(name, 'is a number too large to be exact; send it as text');
   }
   if (typeof part === 'number' || typeof part === 'bigint') return String(part);
-  if (typeof part === 'string' && part !== '') return escapeKeyPart(part);
+  if (typeof part === 'string' && part !== '') return typedKey(part);
   throw invalidKey(name, 'has no value');
 }
 

@@ -53,6 +53,7 @@ CREATE TABLE "perdure"."service_versions" (
     "version" INTEGER NOT NULL,
     "fingerprint" TEXT NOT NULL,
     "outline" JSON NOT NULL,
+    "promoted" TEXT[],
     "published_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
     CONSTRAINT "service_versions_pkey" PRIMARY KEY ("service","version")

@@ -1,0 +1,69 @@
+import type { Metadata } from 'next';
+import { attempt } from '@/app/_server/outcome';
+import { screen } from '@/app/_server/screen';
+import { InstanceLink } from '@/components/events/record-list';
+import { Workspace } from '@/components/frame/workspace';
+import { ExportLinks } from '@/components/ui/export-links';
+import { FilterBar, type FilterField } from '@/components/ui/filter-bar';
+import { formatValue } from '@/components/ui/format';
+import { Pager } from '@/components/ui/pager';
+import { Failed } from '@/components/ui/states';
+import { Table } from '@/components/ui/table';
+import { Time } from '@/components/ui/time';
+import { listAudit } from '@/lib/admin/index';
+import { readId } from '@/lib/db/ids';
+
+const FILTERS: readonly FilterField[] = [
+  { name: 'text', label: 'Any text' },
+  { name: 'actor', label: 'Who' },
+  { name: 'action', label: 'Action', example: 'instance, or settings.change' },
+  { name: 'target', label: 'Target' },
+  { name: 'scope', label: 'Scope', example: 'app:acme/finance' },
+  { name: 'from', label: 'From', kind: 'time' },
+  { name: 'to', label: 'Before', kind: 'time' },
+];
+
+export const metadata: Metadata = { title: 'Audit log' };
+
+export default screen(async ({ session, query }) => {
+  const { value: page, problem } = await attempt(listAudit(session, query));
+  return (
+    <Workspace title="Audit log" actions={<ExportLinks path="audit" filter={query} />}>
+      <FilterBar fields={FILTERS} />
+      {problem ? (
+        <Failed problem={problem} />
+      ) : (
+        <>
+          <Table
+            label="Audit log"
+            rows={page.items}
+            keyOf={({ id }) => id}
+            empty="No entry matches."
+            columns={{
+              When: ({ at }) => (
+                <span className="text-xs text-muted">
+                  <Time at={at} exact="seconds" />
+                </span>
+              ),
+              Who: ({ actor }) => actor,
+              What: ({ action, target, scope }) => (
+                <div className="py-1">
+                  <span className="font-medium">{action}</span>{' '}
+                  {target && (readId(target) ? action.startsWith('instance.') && <InstanceLink id={target} /> : target)}
+                  <div className="text-xs text-muted">{scope}</div>
+                </div>
+              ),
+              Change: ({ before, after }) => (
+                <code className="line-clamp-3 text-xs break-all text-muted">
+                  {[before, after].map(formatValue).filter(Boolean).join(' → ')}
+                </code>
+              ),
+              Why: ({ reason }) => reason,
+            }}
+          />
+          <Pager nextCursor={page.nextCursor} />
+        </>
+      )}
+    </Workspace>
+  );
+});

@@ -1,0 +1,111 @@
+import { Plus } from 'lucide-react';
+import type { Metadata } from 'next';
+import type { ReactNode } from 'react';
+import { screen } from '@/app/_server/screen';
+import { GrantFields } from '@/components/access/grant-fields';
+import { Section, Workspace } from '@/components/frame/workspace';
+import { ActionDialog } from '@/components/ui/action-dialog';
+import { ReasonField, SelectField, TextField } from '@/components/ui/field';
+import { Table } from '@/components/ui/table';
+import { Time } from '@/components/ui/time';
+import { listKeys, listTokens } from '@/lib/admin/index';
+import { scopesOf } from '@/lib/admin/roles';
+import { applicationOf } from '@/lib/settings/scope';
+
+export const metadata: Metadata = { title: 'Tokens and keys' };
+
+export default screen(async ({ session, scope }) => {
+  const [tokens, keys, services] = await Promise.all([
+    listTokens(session, {}),
+    listKeys(session, { scope }),
+    session.services(scope, 'administrator'),
+  ]);
+  const [administered = 'farm'] = scopesOf(session.actor, 'administrator');
+
+  return (
+    <Workspace
+      title="Tokens and keys"
+      actions={
+        <>
+          <ActionDialog
+            action="createToken"
+            reveals="token"
+            trigger={
+              <>
+                <Plus /> Create an API token
+              </>
+            }
+            title="Create an API token"
+            submit="Create"
+          >
+            <TextField label="Name" name="name" required />
+            <GrantFields scope={administered} />
+            <TextField label="Expires in (optional)" name="expiresIn" placeholder="90 days" />
+          </ActionDialog>
+          <ActionDialog
+            action="createKey"
+            reveals="key"
+            trigger={
+              <>
+                <Plus /> Create an application key
+              </>
+            }
+            title="Create an application key"
+            submit="Create"
+          >
+            <TextField label="Name" name="name" required hint="Steps see it as the caller." />
+            <SelectField label="Application" name="scope" options={[...new Set(services.map(applicationOf))]} />
+            <TextField label="Only these operations (optional)" name="operations" placeholder="Submit, Payment.Pay" />
+          </ActionDialog>
+        </>
+      }
+    >
+      <Section title="API tokens, for scripts that operate the farm">
+        <Table
+          label="API tokens"
+          rows={tokens.items}
+          keyOf={({ id }) => id}
+          empty="There are none."
+          columns={{
+            Name: ({ name }) => name,
+            Role: (token) => `${token.role} on ${token.scope}`,
+            Created: ({ createdAt }) => <Time at={createdAt} />,
+            Expires: ({ expiresAt }) => (expiresAt ? <Time at={expiresAt} /> : 'Never'),
+            Actions: (token) => revoke('revokeToken', token),
+          }}
+        />
+      </Section>
+      <Section title="Application keys, for programs that call services">
+        <Table
+          label="Application keys"
+          rows={keys.items}
+          keyOf={({ id }) => id}
+          empty="There are none, so only open applications can be called."
+          columns={{
+            Name: ({ name }) => name,
+            Application: (key) => key.scope,
+            Operations: ({ operations }) => operations.join(', ') || 'All',
+            Created: ({ createdAt }) => <Time at={createdAt} />,
+            Actions: (key) => revoke('revokeKey', key),
+          }}
+        />
+      </Section>
+    </Workspace>
+  );
+});
+
+function revoke(action: 'revokeToken' | 'revokeKey', { id, name }: { id: string; name: string }): ReactNode {
+  return (
+    <ActionDialog
+      action={action}
+      input={{ id }}
+      trigger="Revoke"
+      className="link py-1"
+      title={`Revoke ${name}`}
+      submit="Revoke"
+      isDestructive
+    >
+      <ReasonField />
+    </ActionDialog>
+  );
+}

@@ -1,0 +1,132 @@
+import { ShieldPlus, UserPlus, X } from 'lucide-react';
+import type { Metadata } from 'next';
+import { screen } from '@/app/_server/screen';
+import { GrantFields } from '@/components/access/grant-fields';
+import { Workspace } from '@/components/frame/workspace';
+import { ActionDialog } from '@/components/ui/action-dialog';
+import { ReasonField, TextField } from '@/components/ui/field';
+import { Table } from '@/components/ui/table';
+import { listUsers } from '@/lib/admin/index';
+import { scopesOf } from '@/lib/admin/roles';
+
+export const metadata: Metadata = { title: 'Users' };
+
+export default screen(async ({ session }) => {
+  const { items } = await listUsers(session, {});
+  const [administered = 'farm'] = scopesOf(session.actor, 'administrator');
+  const hasFarm = session.may('administrator', 'farm');
+
+  return (
+    <Workspace
+      title="Users"
+      actions={
+        <>
+          <ActionDialog
+            action="createUser"
+            reveals="link"
+            disabled={!hasFarm}
+            trigger={
+              <>
+                <UserPlus /> Add a user
+              </>
+            }
+            title="Add a user"
+            submit="Add"
+          >
+            <TextField label="Name" name="name" required />
+            <GrantFields scope="farm" />
+          </ActionDialog>
+          <ActionDialog
+            action="grantRole"
+            trigger={
+              <>
+                <ShieldPlus /> Grant a role
+              </>
+            }
+            title="Grant a role"
+            submit="Grant"
+          >
+            <TextField label="User" name="name" required />
+            <GrantFields scope={administered} />
+            <ReasonField />
+          </ActionDialog>
+        </>
+      }
+    >
+      <Table
+        label="Users"
+        rows={items}
+        keyOf={({ name }) => name}
+        empty="Nobody has a role in your scope."
+        columns={{
+          Name: ({ name, disabled }) => (
+            <>
+              <span className="font-medium">{name}</span> {disabled && <span className="text-bad">disabled</span>}
+            </>
+          ),
+          'Signs in with': ({ signsInWith }) => signsInWith,
+          Roles: ({ name, grants }) => (
+            <div className="flex flex-wrap gap-1 py-1">
+              {grants.map(({ role, scope }) => (
+                <ActionDialog
+                  key={scope}
+                  action="grantRole"
+                  input={{ name, scope, role: null }}
+                  className="chip"
+                  trigger={
+                    <>
+                      {role} on {scope} <X />
+                    </>
+                  }
+                  title={`Take the role ${role} on ${scope} from ${name}`}
+                  submit="Take it away"
+                  isDestructive
+                >
+                  <ReasonField />
+                </ActionDialog>
+              ))}
+            </div>
+          ),
+          Actions: ({ name, disabled, signsInWith }) =>
+            hasFarm && (
+              <>
+                {signsInWith !== 'provider' && (
+                  <ActionDialog
+                    action="resetPassword"
+                    input={{ name }}
+                    reveals="link"
+                    trigger="Reset password"
+                    className="link py-1"
+                    title={`Reset the password of ${name}`}
+                    submit="Make a link"
+                  />
+                )}
+                <ActionDialog
+                  action="disableUser"
+                  input={{ name, disabled: !disabled }}
+                  trigger={disabled ? 'Enable' : 'Disable'}
+                  className="link py-1"
+                  title={`${disabled ? 'Enable' : 'Disable'} ${name}`}
+                  submit={disabled ? 'Enable' : 'Disable'}
+                  isDestructive={!disabled}
+                >
+                  <ReasonField />
+                </ActionDialog>
+                <ActionDialog
+                  action="deleteUser"
+                  input={{ name }}
+                  trigger="Delete"
+                  className="link py-1"
+                  title={`Delete ${name}`}
+                  submit="Delete"
+                  isDestructive
+                >
+                  <ReasonField required />
+                </ActionDialog>
+              </>
+            ),
+        }}
+      />
+    </Workspace>
+  );
+});

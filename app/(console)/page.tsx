@@ -1,0 +1,74 @@
+import { CirclePause, ListTree, Settings2, TriangleAlert } from 'lucide-react';
+import type { Metadata } from 'next';
+import { attempt } from '@/app/_server/outcome';
+import { screen } from '@/app/_server/screen';
+import { Attention } from '@/components/dashboard/attention';
+import { CallHistory, InstanceHistory } from '@/components/dashboard/history';
+import { PeriodPicker } from '@/components/dashboard/period-picker';
+import { PersistedInstances } from '@/components/dashboard/persisted';
+import { Workspace } from '@/components/frame/workspace';
+import { address } from '@/components/ui/address';
+import { Facts } from '@/components/ui/facts';
+import { Link } from '@/components/ui/link';
+import { Failed } from '@/components/ui/states';
+import { Time } from '@/components/ui/time';
+import { getHistory, getLiveFigures, listAlerts } from '@/lib/admin/index';
+
+export const metadata: Metadata = { title: 'Dashboard' };
+
+export default screen(async ({ session, scope, query: { period, from, to } }) => {
+  const [live, alerts, { value: history, problem }] = await Promise.all([
+    getLiveFigures(session, { scope }),
+    listAlerts(session, { scope }),
+    attempt(getHistory(session, { scope, period, from, to })),
+  ]);
+
+  return (
+    <Workspace
+      title="Dashboard"
+      tools={<PeriodPicker />}
+      actions={
+        <>
+          <Link href={address('/instances', { scope, status: 'suspended' })} className="action">
+            <CirclePause /> Suspended instances
+          </Link>
+          <Link href={address('/events', { scope, severity: 'error' })} className="action">
+            <TriangleAlert /> Latest errors
+          </Link>
+          <Link href={address('/instances', { scope, status: 'idle', group: 'activity' })} className="action">
+            <ListTree /> What instances wait for
+          </Link>
+          <Link href={address('/settings', { scope })} className="action">
+            <Settings2 /> Configure
+          </Link>
+        </>
+      }
+      details={
+        <Facts
+          facts={{
+            Scope: scope,
+            Monitoring: live.levels.join(', '),
+            From: history && <Time at={history.period.from} exact="seconds" />,
+            To: history && <Time at={history.period.to} exact="seconds" />,
+          }}
+        />
+      }
+    >
+      <Attention
+        scope={scope}
+        attention={live.attention}
+        alerts={alerts.items.filter(({ clearedAt }) => clearedAt === null)}
+        mayOperate={session.mayAnywhere('operator', scope)}
+      />
+      <PersistedInstances scope={scope} live={live} />
+      {problem ? (
+        <Failed problem={problem} />
+      ) : (
+        <>
+          <CallHistory scope={scope} history={history} levels={live.levels} />
+          <InstanceHistory scope={scope} history={history} levels={live.levels} />
+        </>
+      )}
+    </Workspace>
+  );
+});

@@ -1,0 +1,125 @@
+import { Plug, Settings2, Tag } from 'lucide-react';
+import type { Metadata } from 'next';
+import { attempt } from '@/app/_server/outcome';
+import { screen } from '@/app/_server/screen';
+import { PeriodPicker } from '@/components/dashboard/period-picker';
+import { Diagram } from '@/components/diagram/diagram';
+import { drawingOf } from '@/components/diagram/layout';
+import { marksOfService } from '@/components/diagram/marks';
+import { Section, Workspace } from '@/components/frame/workspace';
+import { ApplicationSwitch } from '@/components/services/application-switch';
+import { CallDialog } from '@/components/services/call-dialog';
+import { countColumns } from '@/components/services/counts';
+import { ActionDialog } from '@/components/ui/action-dialog';
+import { address } from '@/components/ui/address';
+import { Facts } from '@/components/ui/facts';
+import { ReasonField, SelectField } from '@/components/ui/field';
+import { Link } from '@/components/ui/link';
+import { Failed } from '@/components/ui/states';
+import { Table } from '@/components/ui/table';
+import { getActivityFigures, getService } from '@/lib/admin/index';
+import type { VersionView } from '@/lib/admin/services';
+import { applicationOf } from '@/lib/settings/scope';
+
+export const metadata: Metadata = { title: 'Service' };
+
+export default screen(async ({ session, params, query: { version: asked, period, from, to } }) => {
+  const service = await getService(session, { service: params.name, version: asked });
+  const { name, scope, version, versions, outline } = service;
+  const figures = await attempt(
+    getActivityFigures(session, { service: name, version: String(version), period, from, to }),
+  );
+  const drawing = drawingOf(outline.tree);
+  const instancesAt = (activity: string): string => address('/instances', { scope, version, activity });
+
+  return (
+    <Workspace
+      title={
+        <>
+          {name} <span className="font-normal text-muted">version {version}</span>
+        </>
+      }
+      actions={
+        <>
+          {session.may('administrator', scope) && (
+            <>
+              {Object.entries(outline.operations).map(([operation, { request }]) => (
+                <CallDialog key={operation} service={name} operation={operation} schema={request} />
+              ))}
+              <ActionDialog
+                action="changeSettings"
+                input={{ scope }}
+                trigger={
+                  <>
+                    <Tag /> Choose the current version
+                  </>
+                }
+                title="Choose the current version"
+                submit="Save"
+              >
+                <SelectField
+                  label="New instances take"
+                  name="currentVersion"
+                  options={['newest', ...versions.map((other) => String(other.version))]}
+                  hint="Those under way finish on their own version."
+                />
+                <ReasonField />
+              </ActionDialog>
+            </>
+          )}
+          {session.may('administrator', applicationOf(service)) && (
+            <ApplicationSwitch scope={applicationOf(service)} isRunning={service.isRunning} />
+          )}
+          <Link href={address('/endpoints', { scope })} className="action">
+            <Plug /> Endpoints
+          </Link>
+          <Link href={address('/settings', { scope })} className="action">
+            <Settings2 /> Configure
+          </Link>
+        </>
+      }
+      details={
+        <Facts
+          facts={{
+            Path: service.path,
+            State: service.isRunning ? 'Running' : 'Stopped',
+            Callers: service.isOpen ? 'Anyone' : 'Need a key',
+            Promoted: outline.promoted.join(', '),
+            Sensitive: outline.sensitive.join(', '),
+          }}
+        />
+      }
+    >
+      <Table<VersionView>
+        label="Versions"
+        rows={versions}
+        keyOf={(row) => row.version}
+        empty=""
+        columns={{
+          Version: (row) => (
+            <Link
+              href={address(`/services/${name}`, { scope, version: row.version })}
+              className="link py-1 font-medium"
+            >
+              Version {row.version}
+              {row.version === service.currentVersion && ' (current)'}
+            </Link>
+          ),
+          Servers: ({ servers, stranded }) =>
+            servers.join(', ') || (
+              <span className={stranded > 0 ? 'text-warning' : 'text-muted'}>No running host has it</span>
+            ),
+          ...countColumns<VersionView>((row) => ({ scope, version: row.version })),
+        }}
+      />
+      <Section title="Activities" tools={<PeriodPicker />}>
+        {figures.problem && <Failed problem={figures.problem} />}
+        <Diagram key={version} drawing={drawing} marks={marksOfService(drawing, figures.value ?? {}, instancesAt)} />
+        <p className="text-xs text-muted">
+          The number on the right is the instances that stand there now, and opens them. Below each name: how often it
+          completed in the period, its mean duration, and its faults, over all versions.
+        </p>
+      </Section>
+    </Workspace>
+  );
+});

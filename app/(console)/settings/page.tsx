@@ -1,0 +1,96 @@
+import { KeyRound } from 'lucide-react';
+import type { Metadata } from 'next';
+import { redirect } from 'next/navigation';
+import { screen } from '@/app/_server/screen';
+import { Workspace } from '@/components/frame/workspace';
+import { PurgeDialog } from '@/components/settings/purge-dialog';
+import type { SettingField } from '@/components/settings/setting-row';
+import { SettingsForm } from '@/components/settings/settings-form';
+import { ActionDialog } from '@/components/ui/action-dialog';
+import { address } from '@/components/ui/address';
+import { ReasonField } from '@/components/ui/field';
+import { formatValue } from '@/components/ui/format';
+import { Link } from '@/components/ui/link';
+import { Notice } from '@/components/ui/states';
+import { Time } from '@/components/ui/time';
+import { getSettings, listAudit } from '@/lib/admin/index';
+import { SECTIONS, SETTING_NAMES, SETTINGS, type Setting } from '@/lib/settings/schema';
+import { contains, kindOf } from '@/lib/settings/scope';
+
+export const metadata: Metadata = { title: 'Settings' };
+
+export default screen(async ({ session, scope }) => {
+  // Someone whose role begins further down starts there.
+  const own = session.actor.grants.find((grant) => contains(scope, grant.scope));
+  if (own && !session.may('observer', scope)) redirect(address('/settings', { scope: own.scope }));
+
+  const [views, history] = await Promise.all([
+    getSettings(session, { scope }),
+    listAudit(session, { scope, action: 'settings.change', limit: 15 }),
+  ]);
+  const mayChange = session.may('administrator', scope);
+  const fields = SETTING_NAMES.flatMap((name): SettingField[] => {
+    const { label, section, help, choices, warning, scopes }: Setting = SETTINGS[name];
+    const view = views[name];
+    return view && scopes.includes(kindOf(scope)) ? [{ name, label, section, help, choices, warning, ...view }] : [];
+  }).sort((a, b) => SECTIONS.indexOf(a.section) - SECTIONS.indexOf(b.section));
+  const describe = (values: unknown): string =>
+    Object.entries(values ?? {})
+      .map(([name, value]) => `${name}: ${value === null ? 'inherit' : formatValue(value)}`)
+      .join(', ');
+
+  return (
+    <Workspace
+      title={
+        <>
+          Settings <span className="font-normal text-muted">{scope}</span>
+        </>
+      }
+      actions={
+        mayChange && (
+          <>
+            {kindOf(scope) !== 'server' && <PurgeDialog scope={scope} />}
+            <Link href={address('/farm/tokens', { scope })} className="action">
+              <KeyRound /> Tokens and keys
+            </Link>
+          </>
+        )
+      }
+      details={
+        <ul aria-label="History" className="flex flex-col gap-3">
+          {history.items.length === 0 && <li className="text-muted">Nothing has been changed here yet.</li>}
+          {history.items.map((entry) => (
+            <li key={entry.id} className="break-words">
+              <div className="font-medium">
+                {describe(entry.after)} {entry.target}
+              </div>
+              <div className="text-xs text-muted">
+                {entry.scope !== scope && `At ${entry.scope}, `}
+                {entry.actor}, <Time at={entry.at} />
+                {entry.reason && `: ${entry.reason}`}
+              </div>
+              {mayChange && (
+                <ActionDialog
+                  action="revertSettings"
+                  input={{ entry: entry.id }}
+                  trigger="Revert"
+                  className="link py-1 text-xs"
+                  title="Revert this change"
+                  submit="Revert"
+                >
+                  <p>
+                    At {entry.scope} this puts back <b>{describe(entry.before)}</b>.
+                  </p>
+                  <ReasonField />
+                </ActionDialog>
+              )}
+            </li>
+          ))}
+        </ul>
+      }
+    >
+      {!mayChange && <Notice>Changing settings needs the role administrator.</Notice>}
+      <SettingsForm key={scope} scope={scope} fields={fields} mayChange={mayChange} />
+    </Workspace>
+  );
+});

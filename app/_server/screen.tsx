@@ -1,0 +1,46 @@
+import { redirect } from 'next/navigation';
+import type { ReactNode } from 'react';
+import { Workspace } from '@/components/frame/workspace';
+import { Failed } from '@/components/ui/states';
+import { AdminError } from '@/lib/admin/errors';
+import type { Session } from '@/lib/admin/session';
+import type { Query } from '@/lib/admin/use-case';
+import type { Scope } from '@/lib/settings/scope';
+import { scopeSchema } from '@/lib/settings/scope-schema';
+import { attempt } from './outcome';
+import { browserSession } from './session';
+
+export interface Visit {
+  readonly session: Session;
+  readonly scope: Scope;
+  /** Without its empty values. */
+  readonly query: Query;
+  readonly params: Readonly<Record<string, string>>;
+}
+
+interface PageProps {
+  readonly searchParams: Promise<Query>;
+  readonly params: Promise<Visit['params']>;
+}
+
+/** Makes a page of the console: only for someone who is signed in, and with a failed state that names the cause. */
+export function screen(render: (visit: Visit) => Promise<ReactNode>): (props: PageProps) => Promise<ReactNode> {
+  const visit = async ({ searchParams, params }: PageProps): Promise<ReactNode> => {
+    const session = (await browserSession()) ?? redirect('/sign-in');
+    const query = Object.fromEntries(Object.entries(await searchParams).filter(([, value]) => value !== ''));
+    const { data: scope, error } = scopeSchema.safeParse(query.scope ?? 'farm');
+    if (error) throw new AdminError('invalid-input', `${error.issues[0]?.message}.`);
+    return render({ session, scope, query, params: await params });
+  };
+
+  return async (props) => {
+    const { value, problem } = await attempt(visit(props));
+    return problem ? (
+      <Workspace title="This page cannot be shown">
+        <Failed problem={problem} />
+      </Workspace>
+    ) : (
+      value
+    );
+  };
+}

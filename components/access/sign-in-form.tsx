@@ -1,0 +1,34 @@
+'use client';
+
+import { signIn } from 'next-auth/react';
+import type { ReactNode } from 'react';
+import { TextField } from '../ui/field';
+import { Form } from '../ui/form';
+
+/** Resolves to what went wrong, or leaves for `next`. */
+export async function enter(
+  name: string | undefined,
+  password: string | undefined,
+  next: string,
+): Promise<string | undefined> {
+  const result = await signIn('credentials', { name, password, redirect: false });
+  if (result?.error) return result.error === 'CredentialsSignin' ? 'The name or the password is wrong.' : result.error;
+  location.assign(next);
+  return undefined;
+}
+
+export function SignInForm({ next, provider }: { next: string; provider: string | undefined }): ReactNode {
+  return (
+    <>
+      <Form submit="Sign in" onSubmit={({ name, password }) => enter(name, password, next)}>
+        <TextField label="Name" name="name" required autoComplete="username" autoCapitalize="none" />
+        <TextField label="Password" name="password" type="password" required autoComplete="current-password" />
+      </Form>
+      {provider && (
+        <button type="button" className="button justify-center" onClick={() => signIn('oidc', { callbackUrl: next })}>
+          Sign in with {provider}
+        </button>
+      )}
+    </>
+  );
+}

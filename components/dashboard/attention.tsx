@@ -1,0 +1,92 @@
+import { TriangleAlert } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { AlertView } from '@/lib/admin/monitoring/alerts';
+import type { LiveFigures } from '@/lib/admin/monitoring/dashboard';
+import { Section } from '../frame/workspace';
+import { CommandDialog } from '../instances/command-dialog';
+import { address } from '../ui/address';
+import { activityLabel, counted, formatCount } from '../ui/format';
+import { Link } from '../ui/link';
+
+export interface AttentionProps {
+  readonly scope: string;
+  readonly attention: LiveFigures['attention'];
+  readonly alerts: readonly AlertView[];
+  readonly mayOperate: boolean;
+}
+
+/** What an operator should look at first. It is absent when all is well. */
+export function Attention({
+  scope,
+  attention: { faults, longRunning, stranded, stopped },
+  alerts,
+  mayOperate,
+}: AttentionProps): ReactNode {
+  const lines = [
+    ...faults.map(({ service, activity, code, reason, count }) => {
+      const filter = {
+        scope,
+        service,
+        status: 'suspended',
+        cause: 'fault',
+        fault: code,
+        activity: activity ?? undefined,
+      };
+      return (
+        <Line
+          key={`${service} ${activity} ${code}`}
+          href={address('/instances', filter)}
+          action={mayOperate && <CommandDialog command="resume" filter={filter} className="button" />}
+        >
+          <b>{formatCount(count)}</b> × {reason ? `“${reason}”` : code}{' '}
+          <span className="text-muted">
+            {activity && `at ${activityLabel(activity)} `}in {service}
+          </span>
+        </Line>
+      );
+    }),
+    longRunning.count > 0 && (
+      <Line key="long" href={address('/instances', { scope, status: 'active', updatedTo: longRunning.since })}>
+        <b>{counted(longRunning.count, 'instance')}</b> active for over a minute without a save
+      </Line>
+    ),
+    ...stranded.map(({ service, version, count }) => (
+      <Line
+        key={`${service} ${version}`}
+        href={address('/instances', { scope, service, version, status: 'active,idle,suspended' })}
+      >
+        <b>{counted(count, 'instance')}</b> of {service} version {version}, which no running host has
+      </Line>
+    )),
+    ...stopped.map((application) => (
+      <Line key={application} href={address('/services', { scope: `app:${application}` })}>
+        <b>{application}</b> is stopped: callers get 503, and timers wait
+      </Line>
+    )),
+    ...alerts.map(({ id, summary }) => (
+      <Line key={id} href="/farm/alerts">
+        <b>Alert:</b> {summary}
+      </Line>
+    )),
+  ].filter(Boolean);
+
+  return (
+    lines.length > 0 && (
+      <Section title="Needs attention">
+        <ul className="card divide-y border-warning/40">{lines}</ul>
+      </Section>
+    )
+  );
+}
+
+function Line({ href, action, children }: { href: string; action?: ReactNode; children: ReactNode }): ReactNode {
+  return (
+    <li className="flex min-h-11 items-center gap-2 px-3 py-1.5">
+      <TriangleAlert className="text-warning" />
+      <Link href={href} className="line-clamp-3 min-w-0 grow py-1 hover:underline">
+        {children}
+      </Link>
+      {action}
+    </li>
+  );
+}

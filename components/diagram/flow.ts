@@ -1,0 +1,165 @@
+import type { ActivityOutline } from '@/lib/workflow/definition/outline';
+
+/** A box of the diagram. Most stand for an activity; a state, a reply and the two ends do not. */
+export interface Box {
+  readonly id: string;
+  readonly kind: string;
+  readonly title: string;
+  readonly caption?: string | undefined;
+  /** The activities whose state and figures it shows. */
+  readonly activities: readonly string[];
+}
+
+export interface Arrow {
+  readonly from: string;
+  readonly to: string;
+  readonly label?: string | undefined;
+  /** It leads to a handler, off the normal path. */
+  readonly isAside?: boolean;
+}
+
+/** An arrow that has left a box, and does not yet know where it leads. */
+type Loose = Omit<Arrow, 'to'>;
+
+export function flowOf(root: ActivityOutline): { boxes: Box[]; arrows: Arrow[] } {
+  const flow = new Flow();
+  const start = flow.box({ id: '(start)', kind: 'start', title: 'Start', activities: [] }, []);
+  flow.box({ id: '(end)', kind: 'end', title: 'End', activities: [] }, flow.chain(root.children, start));
+  return flow;
+}
+
+export function kindLabel(kind: string): string {
+  return kind.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`).replace(/^./, (first) => first.toUpperCase());
+}
+
+/** Turns a tree into boxes and arrows. Each method takes the arrows that lead in, and returns those that lead on. */
+class Flow {
+  readonly boxes: Box[] = [];
+  readonly arrows: Arrow[] = [];
+
+  box(box: Box, incoming: readonly Loose[]): Loose[] {
+    this.boxes.push(box);
+    this.join(incoming, box.id);
+    return [{ from: box.id }];
+  }
+
+  chain(activities: readonly (ActivityOutline | undefined)[], incoming: readonly Loose[]): Loose[] {
+    return activities.reduce<Loose[]>(
+      (loose, activity) => (activity ? this.draw(activity, loose) : loose),
+      [...incoming],
+    );
+  }
+
+  private join(incoming: readonly Loose[], to: string): void {
+    this.arrows.push(...incoming.map((arrow) => ({ ...arrow, to })));
+  }
+
+  private draw(activity: ActivityOutline, incoming: readonly Loose[]): Loose[] {
+    const { name, kind, children } = activity;
+    if (kind === 'sequence' || kind === 'scope' || kind === 'settlement') return this.chain(children, incoming);
+
+    const child = (role: string): ActivityOutline | undefined => children.find((candidate) => candidate.role === role);
+    // A receive's own handler is part of the receive.
+    const plainHandler =
+      activity.operation && child('handle')?.kind === 'step' && child('handle')?.name === `${name}/handle`;
+    const isUnnamed = name.includes('/') || name === kind;
+    const box = {
+      id: name,
+      kind,
+      title: isUnnamed && !activity.operation && kind !== 'step' ? kindLabel(kind) : (name.split('/').at(-1) ?? name),
+      caption: activity.caption,
+    };
+    const head = this.box({ ...box, activities: plainHandler ? [name, `${name}/handle`] : [name] }, incoming);
+    const way = (label: string, isAside = false): Loose[] => [{ from: name, label, isAside }];
+
+    switch (kind) {
+      case 'if':
+        return ['yes', 'no'].flatMap((role) => this.chain([child(role)], way(role)));
+      case 'switch':
+        return [...new Set([...children.map(({ role }) => role), 'otherwise'])].flatMap((role) =>
+          this.chain([child(role)], way(unbracketed(role))),
+        );
+      case 'while':
+      case 'doWhile':
+      case 'forEach':
+      case 'parallelForEach':
+        this.join(this.chain(children, way(kind.endsWith('Each') ? 'each' : 'again')), name);
+        return way('done');
+      case 'parallel':
+        return children.length > 0 ? children.flatMap((branch) => this.draw(branch, head)) : head;
+      case 'pick':
+        return children
+          .filter(({ role }) => !role.startsWith('then'))
+          .flatMap((trigger) => this.chain([trigger, child(`then ${trigger.role}`)], head));
+      case 'try': {
+        const catches = children.filter(({ role }) => role.startsWith('catch'));
+        const ends = [
+          ...this.chain([child('body')], head),
+          ...catches.flatMap((handler) => this.draw(handler, way(unbracketed(handler.role), true))),
+        ];
+        return this.chain(
+          [child('finally')],
+          child('finally') ? ends.map((end) => ({ ...end, label: end.label ?? 'finally' })) : ends,
+        );
+      }
+      case 'cancellationScope':
+      case 'compensable':
+        for (const handler of children.filter(({ role }) => role !== 'body'))
+          this.draw(handler, way(kindLabel(handler.role).toLowerCase(), true));
+        return this.chain([child('body')], head);
+      case 'stateMachine':
+      case 'flowchart':
+        return this.drawGraph(activity, head, child);
+      case 'terminate':
+      case 'throw':
+      case 'rethrow':
+        return [];
+      case 'receiveAndReply':
+        if (plainHandler || children.length === 0) return head;
+        return this.box(
+          { id: `${name} (reply)`, kind: 'reply', title: `Reply to ${activity.operation}`, activities: [] },
+          this.chain(children, head),
+        );
+      default:
+        return plainHandler ? head : this.chain(children, head);
+    }
+  }
+
+  private drawGraph(
+    { name, kind, graph }: ActivityOutline,
+    head: Loose[],
+    child: (role: string) => ActivityOutline | undefined,
+  ): Loose[] {
+    const idOf = (place: string): string => `${name} [${place}]`;
+    if (!graph) return head;
+    this.join(head, idOf(graph.start));
+
+    return graph.places.flatMap((place) => {
+      const part = (role: string): ActivityOutline | undefined => child(`[${place}]${role}`);
+      const links = graph.links.filter(({ from }) => from === place);
+      const box = this.box(
+        { id: idOf(place), kind: kind === 'flowchart' ? 'node' : 'state', title: place, activities: [] },
+        [],
+      );
+      const inside = this.chain([part(''), part(' entry')], box);
+      const exit = part(' exit');
+      if (exit && links.length > 0) this.draw(exit, [{ from: idOf(place), label: 'on exit', isAside: true }]);
+
+      const triggers = new Map(
+        [...new Set(links.map(({ trigger }) => trigger))].map((role) => [
+          role,
+          this.chain([child(role ?? '')], inside),
+        ]),
+      );
+      for (const [index, { to, label, trigger }] of links.entries()) {
+        const taken = (triggers.get(trigger) ?? []).map((arrow) => ({ ...arrow, label: label ?? arrow.label }));
+        this.join(this.chain([part(` then ${index}`)], taken), idOf(to));
+      }
+      return links.length === 0 ? this.chain([exit], inside) : [];
+    });
+  }
+}
+
+function unbracketed(role: string): string {
+  return role.replace(/[[\]]/g, '').replace('catch *', 'catch any');
+}

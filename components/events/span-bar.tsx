@@ -1,0 +1,25 @@
+import { clsx } from 'clsx';
+import type { ReactNode } from 'react';
+import { formatLength } from '../ui/format';
+
+export interface SpanBarProps {
+  readonly start: number;
+  readonly duration: number;
+  readonly extent: { readonly from: number; readonly to: number };
+  readonly isFailed: boolean;
+}
+
+export function SpanBar({ start, duration, extent: { from, to }, isFailed }: SpanBarProps): ReactNode {
+  const share = (length: number): number => (100 * length) / Math.max(to - from, 1);
+  return (
+    <div className="flex min-w-52 items-center gap-2">
+      <div className="relative h-2 grow rounded-sm bg-pane">
+        <span
+          className={clsx('absolute inset-y-0 min-w-0.5 rounded-sm', isFailed ? 'bg-bad' : 'bg-accent')}
+          style={{ left: `${Math.min(share(start - from), 99)}%`, width: `${share(duration)}%` }}
+        />
+      </div>
+      <span className="w-14 text-right text-xs whitespace-nowrap text-muted">{formatLength(duration)}</span>
+    </div>
+  );
+}

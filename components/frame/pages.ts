@@ -1,0 +1,40 @@
+export interface PageLink {
+  readonly path: string;
+  readonly label: string;
+  /** Who gets the link, if not everyone. */
+  readonly needs?: keyof Reach;
+}
+
+/** What the user may open, beyond what everyone may. */
+export interface Reach {
+  readonly wholeFarm: boolean;
+  readonly administration: boolean;
+}
+
+export const SCOPED_PAGES: readonly PageLink[] = [
+  { path: '/', label: 'Dashboard' },
+  { path: '/instances', label: 'Instances' },
+  { path: '/tracked', label: 'Tracked' },
+  { path: '/events', label: 'Events' },
+  { path: '/services', label: 'Services' },
+  { path: '/endpoints', label: 'Endpoints' },
+  { path: '/servers', label: 'Servers', needs: 'wholeFarm' },
+  { path: '/settings', label: 'Settings' },
+];
+
+export const FARM_PAGES: readonly PageLink[] = [
+  { path: '/farm/bulk', label: 'Bulk commands' },
+  { path: '/farm/alerts', label: 'Alerts' },
+  { path: '/farm/audit', label: 'Audit log' },
+  { path: '/farm/users', label: 'Users', needs: 'administration' },
+  { path: '/farm/tokens', label: 'Tokens and keys', needs: 'administration' },
+  { path: '/farm/databases', label: 'Databases', needs: 'wholeFarm' },
+];
+
+export function within(reach: Reach, pages: readonly PageLink[]): PageLink[] {
+  return pages.filter(({ needs }) => needs === undefined || reach[needs]);
+}
+
+export function isAt(path: string, page: PageLink): boolean {
+  return path === page.path || path.startsWith(`${page.path}/`);
+}

@@ -1,0 +1,143 @@
+'use client';
+
+import { Dialog } from '@base-ui/react/dialog';
+import { Search } from 'lucide-react';
+import { useRouter } from 'next/navigation';
+import { type KeyboardEvent, type ReactNode, useEffect, useState } from 'react';
+import { address } from '../ui/address';
+import { BACKDROP, POPUP } from '../ui/dialog';
+import { shortId } from '../ui/format';
+import { StatusLabel } from '../ui/status';
+import { useAddress } from '../ui/use-address';
+import { useResult } from '../ui/use-result';
+import { FARM_PAGES, type Reach, SCOPED_PAGES, within } from './pages';
+import type { TreeService } from './tree';
+
+interface PaletteProps {
+  readonly reach: Reach;
+  readonly services: readonly TreeService[];
+}
+
+interface Suggestion {
+  readonly href: string;
+  readonly label: ReactNode;
+  readonly note: string;
+}
+
+/** One box for an instance's id, a key, a promoted value, a service or a page. */
+export function Palette(props: PaletteProps): ReactNode {
+  const [isOpen, setOpen] = useState(false);
+
+  useEffect(() => {
+    const onKey = (event: globalThis.KeyboardEvent): void => {
+      if (event.key !== 'k' || !(event.metaKey || event.ctrlKey)) return;
+      event.preventDefault();
+      setOpen((wasOpen) => !wasOpen);
+    };
+    document.addEventListener('keydown', onKey);
+    return () => document.removeEventListener('keydown', onKey);
+  }, []);
+
+  return (
+    <Dialog.Root open={isOpen} onOpenChange={setOpen}>
+      <Dialog.Trigger className="button ml-auto font-normal text-muted md:w-72">
+        <Search />
+        <span className="max-md:sr-only">Find an id, a key or a page</span>
+        <kbd className="ml-auto font-sans text-xs max-md:hidden">⌘K</kbd>
+      </Dialog.Trigger>
+      <Dialog.Portal>
+        <Dialog.Backdrop className={BACKDROP} />
+        <Dialog.Popup aria-label="Find" className={POPUP}>
+          <Finder {...props} onDone={() => setOpen(false)} />
+        </Dialog.Popup>
+      </Dialog.Portal>
+    </Dialog.Root>
+  );
+}
+
+function Finder({ reach, services, onDone }: PaletteProps & { onDone(): void }): ReactNode {
+  const [router, { scope }] = [useRouter(), useAddress()];
+  const [typed, setTyped] = useState('');
+  const [position, setPosition] = useState(0);
+  const text = typed.trim();
+  const found = useResult('findInstances', text ? { text } : undefined, 120);
+  const matches = (name: string): boolean => name.toLowerCase().includes(text.toLowerCase());
+
+  const suggestions: Suggestion[] = [
+    ...within(reach, [...SCOPED_PAGES, ...FARM_PAGES])
+      .filter(({ label }) => matches(label))
+      .map(({ path, label }) => ({ href: address(path, { scope }), label, note: 'Page' })),
+    ...(text ? services.filter((service) => matches(service.slice(0, 3).join('/'))).slice(0, 6) : []).map(
+      ([site, application, name]) => ({
+        href: address(`/services/${name}`, { scope: `service:${site}/${application}/${name}` }),
+        label: name,
+        note: `Service in ${site}/${application}`,
+      }),
+    ),
+    ...(found?.value?.items ?? []).map(({ id, service, status, foundBy }) => ({
+      href: `/instances/${id}`,
+      label: (
+        <>
+          {service} <code className="text-xs text-muted">{shortId(id)}</code> <StatusLabel status={status} />
+        </>
+      ),
+      note: `by ${foundBy}`,
+    })),
+  ];
+
+  const go = (suggestion: Suggestion | undefined): void => {
+    if (!suggestion) return;
+    router.push(suggestion.href);
+    onDone();
+  };
+  const onKey = (event: KeyboardEvent): void => {
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (step) event.preventDefault();
+    if (step) setPosition((position + step + suggestions.length) % Math.max(suggestions.length, 1));
+    if (event.key === 'Enter') go(suggestions[position]);
+  };
+
+  return (
+    <>
+      <input
+        role="combobox"
+        aria-label="An id, a key, a promoted value or a page"
+        aria-controls="suggestions"
+        aria-expanded={suggestions.length > 0}
+        aria-activedescendant={suggestions[position] && `suggestion-${position}`}
+        placeholder="An id, a key, a promoted value or a page…"
+        className="w-full border-b px-4 py-3 text-sm outline-none placeholder:text-muted"
+        value={typed}
+        onKeyDown={onKey}
+        onChange={(event) => {
+          setTyped(event.target.value);
+          setPosition(0);
+        }}
+      />
+      <div id="suggestions" role="listbox" aria-label="Suggestions" className="p-1.5 empty:hidden">
+        {suggestions.map((suggestion, index) => (
+          <button
+            key={suggestion.href}
+            type="button"
+            id={`suggestion-${index}`}
+            role="option"
+            tabIndex={-1}
+            aria-selected={index === position}
+            className="action h-8 aria-selected:bg-selected"
+            onClick={() => go(suggestion)}
+          >
+            {suggestion.label}
+            <span className="ml-auto text-xs text-muted">{suggestion.note}</span>
+          </button>
+        ))}
+      </div>
+      <p role="status" className="px-4 py-3 text-muted empty:hidden">
+        {text &&
+          (found
+            ? (found.problem?.message ??
+              (suggestions.length === 0 && 'Nothing has this id, key or promoted value. The whole value must match.'))
+            : 'Searching…')}
+      </p>
+    </>
+  );
+}

@@ -1,0 +1,73 @@
+import type { InstanceRow } from '@/lib/admin/instances/row';
+import type { Column } from '../ui/data-table';
+import type { FilterField } from '../ui/filter-bar';
+import { activityLabel, formatValue, shortId } from '../ui/format';
+import { Link } from '../ui/link';
+import { StatusLabel } from '../ui/status';
+import { Time } from '../ui/time';
+
+export const DEFAULT_COLUMNS = ['id', 'status', 'service', 'activity', 'created', 'due'];
+
+/** Each is a column of the list, and a line of the details pane. */
+export function instanceColumns(promoted: readonly string[]): Column<InstanceRow>[] {
+  return [
+    {
+      id: 'id',
+      label: 'Instance',
+      cell: ({ id }) => (
+        <Link href={`/instances/${id}`} className="link py-1 font-mono text-xs" title={id}>
+          {shortId(id)}
+        </Link>
+      ),
+    },
+    {
+      id: 'status',
+      label: 'Status',
+      isSortable: true,
+      cell: ({ status, pending }) => <StatusLabel status={status} pending={pending} />,
+    },
+    { id: 'service', label: 'Service', isSortable: true, cell: ({ service }) => service },
+    { id: 'version', label: 'Version', isSortable: true, cell: ({ version }) => version },
+    { id: 'activity', label: 'Stands at', cell: ({ activities }) => activities.map(activityLabel).join(', ') },
+    { id: 'reason', label: 'Reason', cell: ({ reason, fault }) => reason ?? fault },
+    ...promoted.map(
+      (name): Column<InstanceRow> => ({
+        id: `var.${name}`,
+        label: name,
+        isSortable: true,
+        cell: (row) => formatValue(row.promoted[name]),
+      }),
+    ),
+    {
+      id: 'server',
+      label: 'Server',
+      isSortable: true,
+      cell: ({ server, storage }) => (storage === 'host' ? `${server} (kept there)` : server),
+    },
+    { id: 'created', label: 'Created', isSortable: true, cell: ({ createdAt }) => <Time at={createdAt} /> },
+    { id: 'updated', label: 'Updated', isSortable: true, cell: ({ updatedAt }) => <Time at={updatedAt} /> },
+    { id: 'due', label: 'Due', isSortable: true, cell: ({ dueAt }) => dueAt && <Time at={dueAt} /> },
+  ];
+}
+
+export function instanceFilters(services: readonly string[], promoted: readonly string[]): FilterField[] {
+  const times = ['Created', 'Updated', 'Due'].flatMap((label): FilterField[] => [
+    { name: `${label.toLowerCase()}From`, label: `${label} from`, kind: 'time' },
+    { name: `${label.toLowerCase()}To`, label: `${label} before`, kind: 'time' },
+  ]);
+  return [
+    ...(promoted.length > 0
+      ? [{ name: 'where', label: 'Promoted variable', kind: 'comparison', example: `${promoted[0]} > 5000` } as const]
+      : []),
+    { name: 'key', label: 'Key' },
+    { name: 'service', label: 'Service', options: services },
+    { name: 'version', label: 'Version', example: '2' },
+    { name: 'activity', label: 'Stands at', example: "An activity's name" },
+    { name: 'cause', label: 'Suspended by', options: ['fault', 'operator'] },
+    { name: 'fault', label: 'Fault', example: "The fault's code" },
+    { name: 'server', label: 'Server' },
+    { name: 'storage', label: 'Kept by', options: ['database', 'host'] },
+    { name: 'ids', label: 'Ids', example: 'With commas between' },
+    ...times,
+  ];
+}

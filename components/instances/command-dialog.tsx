@@ -1,0 +1,126 @@
+'use client';
+
+import { Ban, GitBranch, type LucideIcon, OctagonX, Pause, Play, Trash2 } from 'lucide-react';
+import { useRouter } from 'next/navigation';
+import type { ReactNode } from 'react';
+import { perform } from '@/app/actions';
+import type { BULK_COMMANDS } from '@/lib/admin/instances/bulk';
+import { CloseButton, Dialog, type Opener } from '../ui/dialog';
+import { ReasonField, TextField } from '../ui/field';
+import { Form } from '../ui/form';
+import { counted } from '../ui/format';
+import { Failed, Notice } from '../ui/states';
+import { useResult } from '../ui/use-result';
+
+type Command = (typeof BULK_COMMANDS)[number];
+
+const LOOKS: Readonly<Record<Command, { label: string; Icon: LucideIcon; effect: string; isDestructive?: true }>> = {
+  suspend: {
+    label: 'Suspend',
+    Icon: Pause,
+    effect: 'Calls are refused, one-way messages are held and timers wait. A running step finishes first.',
+  },
+  resume: {
+    label: 'Resume',
+    Icon: Play,
+    effect: 'A failed step is tried again, overdue timers fire, and held messages arrive in order.',
+  },
+  cancel: {
+    label: 'Cancel',
+    Icon: Ban,
+    effect: 'Cancellation handlers and compensation run, and then it ends. This cannot be undone.',
+    isDestructive: true,
+  },
+  terminate: {
+    label: 'Terminate',
+    Icon: OctagonX,
+    effect: 'It ends at once. No handler or compensation runs. This cannot be undone.',
+    isDestructive: true,
+  },
+  delete: {
+    label: 'Delete',
+    Icon: Trash2,
+    effect: 'A finished instance is removed for good. Its tracking records stay.',
+    isDestructive: true,
+  },
+  migrate: {
+    label: 'Migrate',
+    Icon: GitBranch,
+    effect: 'Each instance moves to the later version if its waits still exist there, and is skipped if not.',
+  },
+};
+
+/** Either one instance, or all that a filter matches. */
+type Targets =
+  | { readonly id: string; readonly filter?: undefined }
+  | { readonly id?: undefined; readonly filter: Readonly<Record<string, unknown>> };
+
+export function CommandDialog({
+  command,
+  className,
+  disabled,
+  ...targets
+}: { command: Command } & Targets & Omit<Opener, 'trigger'>): ReactNode {
+  const { label, Icon } = LOOKS[command];
+  return (
+    <Dialog
+      trigger={
+        <>
+          <Icon /> {label}
+        </>
+      }
+      title={`${label} ${targets.id ? 'this instance' : 'instances'}`}
+      className={className}
+      disabled={disabled}
+    >
+      {(close) => <CommandForm command={command} {...targets} onDone={close} />}
+    </Dialog>
+  );
+}
+
+function CommandForm({ command, id, filter, onDone }: { command: Command; onDone(): void } & Targets): ReactNode {
+  const router = useRouter();
+  const { label, effect, isDestructive } = LOOKS[command];
+  const preview = useResult('previewBulk', filter && { filter });
+  const count = id ? 1 : preview?.value?.matched;
+
+  const run = async (fields: Record<string, string>): Promise<string | undefined> => {
+    const { value, problem } = await (id
+      ? perform('commandInstance', { ...fields, id, command })
+      : perform('startBulk', { ...fields, filter, command }));
+    if (problem) return problem.message;
+    onDone();
+    if (filter) router.push(`/farm/bulk/${value.id}`);
+    return undefined;
+  };
+
+  return (
+    <Form
+      submit={count === undefined ? 'Counting…' : `${label} ${counted(count, 'instance')}`}
+      isDisabled={!count}
+      isDestructive={isDestructive}
+      onSubmit={run}
+      beside={<CloseButton />}
+    >
+      <p className="text-muted">{effect}</p>
+      {preview?.problem && <Failed problem={preview.problem} />}
+      {command === 'resume' && filter && !filter.ids && !filter.cause && (
+        <Notice>
+          Instances that an operator suspended are skipped. To resume those, select them, or filter by the cause
+          “operator”.
+        </Notice>
+      )}
+      {command === 'migrate' && <TextField label="To version" name="version" type="number" min={2} required />}
+      <ReasonField required={isDestructive} />
+      {filter && (
+        <TextField
+          label="At most so many a second (optional)"
+          name="perSecond"
+          type="number"
+          min={1}
+          hint="It runs in the background, and can be stopped."
+        />
+      )}
+    </Form>
+  );
+}

@@ -1,0 +1,136 @@
+'use client';
+
+import { type ReactNode, useMemo } from 'react';
+import type { InstanceList as List } from '@/lib/admin/instances/list';
+import type { Query } from '@/lib/admin/use-case';
+import { Ranking } from '../dashboard/tile';
+import { Workspace } from '../frame/workspace';
+import { valuesOf } from '../ui/address';
+import { DataTable } from '../ui/data-table';
+import { ExportLinks } from '../ui/export-links';
+import { Facts } from '../ui/facts';
+import { FilterBar } from '../ui/filter-bar';
+import { counted, formatCount } from '../ui/format';
+import type { Outcome } from '../ui/outcome';
+import { Pager } from '../ui/pager';
+import { Failed, Notice } from '../ui/states';
+import { useAddress } from '../ui/use-address';
+import { useSelection } from '../ui/use-selection';
+import { DEFAULT_COLUMNS, instanceColumns, instanceFilters } from './columns';
+import { BulkCommands, InstanceCommands } from './commands';
+import { ColumnPicker, GroupPicker, SavedViews, StatusChips, type View } from './list-tools';
+
+export interface InstanceListProps {
+  readonly outcome: Outcome<List>;
+  /** The part of the address that says which instances. */
+  readonly filter: Query;
+  readonly services: readonly string[];
+  readonly promoted: readonly string[];
+  readonly views: readonly View[];
+  readonly mayOperate: boolean;
+}
+
+export function InstanceList({
+  outcome: { value: list, problem },
+  filter,
+  services,
+  promoted,
+  views,
+  mayOperate,
+}: InstanceListProps): ReactNode {
+  const here = useAddress();
+  const names = promoted.join();
+  const columns = useMemo(() => instanceColumns(names ? names.split(',') : []), [names]);
+  const { selected, ...selection } = useSelection(list?.items ?? []);
+  const [only] = selected.length === 1 ? selected : [];
+
+  // Within one service, what it promotes is what tells its instances apart.
+  const usual =
+    services.length === 1
+      ? [...DEFAULT_COLUMNS.filter((id) => id !== 'service'), ...promoted.slice(0, 3).map((name) => `var.${name}`)]
+      : DEFAULT_COLUMNS;
+  const suspendedOnly = valuesOf(here.query.status).join() === 'suspended';
+  const visible = here.query.columns
+    ? valuesOf(here.query.columns)
+    : usual.map((id) => (suspendedOnly && id === 'due' ? 'reason' : id));
+  const total = list && `${formatCount(list.total)}${list.isExact ? '' : '+'}`;
+  const group = here.query.group?.[0];
+
+  return (
+    <Workspace
+      title={
+        <>
+          Instances{' '}
+          <span className="font-normal text-muted" data-total>
+            {total}
+          </span>
+        </>
+      }
+      tools={<StatusChips />}
+      actions={
+        list && (
+          <>
+            {mayOperate && (
+              <div className="mb-2 border-b pb-2">
+                <p className="flex justify-between px-2 pb-1 text-muted">
+                  {selected.length > 0
+                    ? `On ${counted(selected.length, 'selected instance')}`
+                    : `On all ${total} that match`}
+                  {selected.length > 0 && (
+                    <button type="button" className="link" onClick={() => selection.onSelectionChange({})}>
+                      Clear
+                    </button>
+                  )}
+                </p>
+                {only ? (
+                  <InstanceCommands instance={only} />
+                ) : (
+                  <BulkCommands filter={selected.length > 0 ? { ids: selected.map(({ id }) => id) } : filter} />
+                )}
+              </div>
+            )}
+            <ExportLinks path="instances" filter={{ ...filter, sort: here.query.sort }} />
+          </>
+        )
+      }
+      details={only && <Facts facts={Object.fromEntries(columns.map(({ label, cell }) => [label, cell(only)]))} />}
+    >
+      <FilterBar fields={instanceFilters(services, promoted)}>
+        <SavedViews views={views} maySave={mayOperate} />
+        <GroupPicker />
+        <ColumnPicker columns={columns} visible={visible} />
+      </FilterBar>
+      {problem && <Failed problem={problem} />}
+      {list && (
+        <>
+          {list.silentServers.length > 0 && (
+            <Notice tone="warning">
+              {list.silentServers.join(', ')} did not answer, so instances that are kept there are missing.
+            </Notice>
+          )}
+          {group && (
+            <Ranking
+              title="Groups"
+              rows={list.groups.map(({ value, count }) => ({
+                label: value,
+                count,
+                href: here.with({ group: undefined, [group]: value }),
+              }))}
+            />
+          )}
+          <DataTable
+            label="Instances"
+            rows={list.items}
+            columns={columns}
+            visible={visible}
+            defaultSort="-created"
+            selectsMany
+            {...selection}
+            empty="No instance matches. A call to a service starts one."
+          />
+          <Pager nextCursor={list.nextCursor} />
+        </>
+      )}
+    </Workspace>
+  );
+}

@@ -1,0 +1,124 @@
+import { Fragment, type ReactNode } from 'react';
+import type { InstanceDetail, InstanceWait } from '@/lib/admin/instances/detail';
+import { activityLabel, counted } from '../ui/format';
+import { Notice } from '../ui/states';
+import { Time } from '../ui/time';
+
+/** Says in a sentence what the instance waits for or why it stopped, with the error and its stack. */
+export function Situation({ instance }: { instance: InstanceDetail }): ReactNode {
+  const { faults, heldMessages, storage, server, cause } = instance;
+  return (
+    <Notice tone={cause === 'fault' ? 'error' : cause ? 'warning' : 'info'}>
+      <p className="text-sm">
+        {sentenceOf(instance)}
+        {heldMessages > 0 && ` ${counted(heldMessages, 'message')} held.`}
+        {storage === 'host' && ` It is kept by ${server}, not by the database.`}
+      </p>
+      {faults.slice(0, 5).map(
+        ({ activity, code, stack }, index) =>
+          stack && (
+            // biome-ignore lint/suspicious/noArrayIndexKey: parallel branches can fail alike
+            <details key={index} className="mt-2">
+              <summary className="cursor-pointer py-0.5 text-muted">
+                The stack of {code} at {activityLabel(activity)}
+              </summary>
+              <pre className="code mt-1">{stack}</pre>
+            </details>
+          ),
+      )}
+    </Notice>
+  );
+}
+
+function sentenceOf({
+  status,
+  pending,
+  cause,
+  fault,
+  reason,
+  suspendedBy,
+  faults,
+  waits,
+  updatedAt,
+}: InstanceDetail): ReactNode {
+  const because = reason ? (
+    <>
+      : <b>{reason}</b>
+    </>
+  ) : (
+    '.'
+  );
+  if (status === 'completed')
+    return (
+      <>
+        It completed <Time at={updatedAt} />.
+      </>
+    );
+  if (status === 'cancelled' || status === 'terminated')
+    return (
+      <>
+        It was {status} <Time at={updatedAt} />
+        {because}
+      </>
+    );
+  if (pending === 'suspending')
+    return (
+      <>
+        {suspendedBy} has asked to suspend it, which its next save will do{because}
+      </>
+    );
+  if (cause === 'operator')
+    return (
+      <>
+        {suspendedBy} suspended it <Time at={updatedAt} />
+        {because}
+      </>
+    );
+  if (cause === 'fault') {
+    const place = faults[0] && (
+      <>
+        {' '}
+        at <b>{activityLabel(faults[0].activity)}</b>
+        {faults.length > 1 && ` and ${counted(faults.length - 1, 'other step')}`}
+      </>
+    );
+    return (
+      <>
+        It stopped{place} <Time at={updatedAt} /> with {fault}
+        {because}
+      </>
+    );
+  }
+  if (pending === 'cancelling') return 'It is to be cancelled, as soon as a host has saved what it is running.';
+  if (waits.length === 0) return 'It is ready to go on, as soon as a host takes it.';
+
+  const distinct = [...new Map(waits.map((wait) => [`${wait.kind} ${wait.activity}`, wait])).values()].slice(0, 4);
+  return (
+    <>
+      It waits{' '}
+      {distinct.map((wait, index) => (
+        <Fragment key={wait.frame}>
+          {index > 0 && ', and '}
+          {phraseOf(wait)}
+        </Fragment>
+      ))}
+      .
+    </>
+  );
+}
+
+export function phraseOf(wait: InstanceWait): ReactNode {
+  const activity = <b>{activityLabel(wait.activity)}</b>;
+  if (wait.kind === 'message')
+    return (
+      <>
+        for the message <b>{wait.operation}</b>
+      </>
+    );
+  if (wait.kind === 'step') return <>for {activity} to finish</>;
+  return (
+    <>
+      {wait.kind === 'retry' ? 'to retry' : 'for the timer'} {activity}, due <Time at={wait.dueAt} />
+    </>
+  );
+}

@@ -1,0 +1,30 @@
+import { CircleStop, Play } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { SETTINGS } from '@/lib/settings/schema';
+import { ActionDialog } from '../ui/action-dialog';
+import { ReasonField } from '../ui/field';
+
+export function ApplicationSwitch({ scope, isRunning }: { scope: string; isRunning: boolean }): ReactNode {
+  const [verb, Icon] = isRunning ? ['Stop', CircleStop] : ['Start', Play];
+  return (
+    <ActionDialog
+      action="changeSettings"
+      input={{ scope, running: !isRunning }}
+      trigger={
+        <>
+          <Icon /> {verb} the application
+        </>
+      }
+      title={`${verb} ${scope.replace('app:', '')}`}
+      submit={verb}
+      isDestructive={isRunning}
+    >
+      <p className="text-muted">
+        {isRunning
+          ? SETTINGS.running.warning?.[1]
+          : 'Calls are taken again, and the timers that fell due meanwhile fire.'}
+      </p>
+      <ReasonField required={isRunning} />
+    </ActionDialog>
+  );
+}

@@ -1,0 +1,121 @@
+'use client';
+
+import { Send } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { perform, type ResultOf } from '@/app/actions';
+import type { JsonSchema } from '@/lib/workflow/definition/outline';
+import { InstanceLink } from '../events/record-list';
+import { CloseButton, Dialog } from '../ui/dialog';
+import { JsonBlock } from '../ui/facts';
+import { Field, ReasonField, SelectField, TextField } from '../ui/field';
+import { Form } from '../ui/form';
+import { Notice } from '../ui/states';
+
+export interface CallProps {
+  readonly service: string;
+  readonly operation: string;
+  readonly schema: JsonSchema;
+  /** The instance that awaits the message, if it is for one. */
+  readonly instance?: string;
+}
+
+/** A form, made from the request's schema, that sends a real message. */
+export function CallDialog({ className, ...call }: CallProps & { className?: string }): ReactNode {
+  return (
+    <Dialog
+      trigger={
+        <>
+          <Send /> Send {call.operation}
+        </>
+      }
+      title={`Send ${call.operation} to ${call.instance ? 'this instance' : call.service}`}
+      className={className}
+    >
+      {() => <CallForm {...call} />}
+    </Dialog>
+  );
+}
+
+function CallForm({ schema, ...call }: CallProps): ReactNode {
+  const [answer, setAnswer] = useState<ResultOf<'callOperation'>>();
+  const fields = Object.entries(schema.properties ?? { '': schema }) as [string, JsonSchema][];
+
+  const send = async (typed: Record<string, string>): Promise<string | undefined> => {
+    const values: [string, unknown][] = [];
+    for (const [name, field] of fields) {
+      const text = typed[`field.${name}`] ?? (isText(field) && schema.required?.includes(name) ? '' : undefined);
+      try {
+        if (text !== undefined) values.push([name, isText(field) ? text : JSON.parse(text)]);
+      } catch {
+        return `${name || 'The request'} is not valid JSON.`;
+      }
+    }
+    const request = schema.properties ? Object.fromEntries(values) : (values[0]?.[1] ?? null);
+    const { value, problem } = await perform('callOperation', { ...call, request, reason: typed.reason });
+    if (problem) return problem.message;
+    if (value.status >= 300) return `${value.status}: ${(value.body as { detail: string }).detail}`;
+    setAnswer(value);
+    return undefined;
+  };
+
+  if (answer) {
+    return (
+      <>
+        <Notice>
+          Answered with {answer.status} by the instance {answer.instanceId && <InstanceLink id={answer.instanceId} />}
+        </Notice>
+        {answer.body !== null && <JsonBlock value={answer.body} />}
+        <CloseButton label="Done" />
+      </>
+    );
+  }
+  return (
+    <Form submit="Send" onSubmit={send} beside={<CloseButton />}>
+      {fields.map(([name, field]) => (
+        <SchemaField
+          key={name}
+          name={name}
+          schema={field}
+          isOptional={name !== '' && !schema.required?.includes(name)}
+        />
+      ))}
+      <ReasonField />
+    </Form>
+  );
+}
+
+function isText({ type, format }: JsonSchema): boolean {
+  return type === 'string' || format === 'int64';
+}
+
+function SchemaField({
+  name,
+  schema,
+  isOptional,
+}: {
+  name: string;
+  schema: JsonSchema;
+  isOptional: boolean;
+}): ReactNode {
+  const shared = {
+    name: `field.${name}`,
+    label: `${name || 'Request'}${isOptional ? ' (optional)' : ''}`,
+    hint: schema.description ?? schema.format,
+  };
+  const choices = schema.type === 'boolean' ? ['true', 'false'] : schema.enum?.map(String);
+  if (choices) return <SelectField {...shared} options={isOptional ? ['', ...choices] : choices} />;
+  if (isText(schema)) return <TextField {...shared} type={schema.sensitive ? 'password' : 'text'} />;
+  if (schema.type === 'number' || schema.type === 'integer')
+    return <TextField {...shared} type="number" step="any" required={!isOptional} />;
+  return (
+    <Field label={shared.label} hint={shared.hint ?? 'As JSON.'}>
+      <textarea
+        name={shared.name}
+        rows={3}
+        className="input font-mono text-xs"
+        required={!isOptional}
+        placeholder={schema.type === 'array' ? '["…"]' : '{ }'}
+      />
+    </Field>
+  );
+}

@@ -1,0 +1,72 @@
+'use client';
+
+import { type ReactNode, useState } from 'react';
+import { type ActionName, perform } from '@/app/actions';
+import { Copyable } from './copyable';
+import { CloseButton, Dialog, type Opener } from './dialog';
+import { Form } from './form';
+
+export interface ActionProps {
+  readonly action: ActionName;
+  /** What the use case gets besides the form's fields. */
+  readonly input?: object;
+  readonly submit: string;
+  readonly isDestructive?: boolean;
+  /** The field of the result that is shown this once. */
+  readonly reveals?: 'token' | 'key' | 'link';
+  readonly children?: ReactNode;
+}
+
+/** A dialog whose form is the input of one use case. */
+export function ActionDialog({
+  trigger,
+  className,
+  disabled,
+  title,
+  ...action
+}: Opener & ActionProps & { title: string }): ReactNode {
+  return (
+    <Dialog {...{ trigger, className, disabled, title }}>{(close) => <ActionForm {...action} onDone={close} />}</Dialog>
+  );
+}
+
+function ActionForm({
+  action,
+  input,
+  submit,
+  isDestructive,
+  reveals,
+  children,
+  onDone,
+}: ActionProps & { onDone(): void }): ReactNode {
+  const [secret, setSecret] = useState<string>();
+
+  const run = async (fields: Record<string, string>): Promise<string | undefined> => {
+    const { value, problem } = await perform(action, { ...input, ...fields });
+    if (problem) return problem.message;
+    if (reveals) setSecret((reveals === 'link' ? location.origin : '') + (value as Record<string, string>)[reveals]);
+    else onDone();
+    return undefined;
+  };
+
+  if (secret === undefined) {
+    return (
+      <Form submit={submit} isDestructive={isDestructive} onSubmit={run} beside={<CloseButton />}>
+        {children}
+      </Form>
+    );
+  }
+  return (
+    <>
+      <p>
+        {reveals === 'link'
+          ? 'Pass this link on. It works once, within a day.'
+          : 'Copy it now. It cannot be shown again.'}
+      </p>
+      <div className="code">
+        <Copyable text={secret} />
+      </div>
+      <CloseButton label="Done" />
+    </>
+  );
+}

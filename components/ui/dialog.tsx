@@ -1,0 +1,51 @@
+'use client';
+
+import { Dialog as Base } from '@base-ui/react/dialog';
+import { useRouter } from 'next/navigation';
+import { type ReactNode, useState } from 'react';
+
+export const BACKDROP = 'fixed inset-0 z-40 bg-black/35';
+export const POPUP =
+  'card fixed top-[12vh] left-1/2 z-50 max-h-[80vh] w-[34rem] max-w-[94vw] -translate-x-1/2 overflow-y-auto shadow-2xl outline-none';
+
+export interface Opener {
+  readonly trigger: ReactNode;
+  /** A line of the actions pane unless given. */
+  readonly className?: string;
+  readonly disabled?: boolean;
+}
+
+/** Its content exists only while it is open. The page is refreshed when it closes. */
+export function Dialog({
+  trigger,
+  className = 'action',
+  disabled,
+  title,
+  children,
+}: Opener & { title: string; children: (close: () => void) => ReactNode }): ReactNode {
+  const router = useRouter();
+  const [isOpen, setOpen] = useState(false);
+  const change = (open: boolean): void => {
+    setOpen(open);
+    if (!open) router.refresh();
+  };
+
+  return (
+    <Base.Root open={isOpen} onOpenChange={change}>
+      <Base.Trigger className={className} disabled={disabled}>
+        {trigger}
+      </Base.Trigger>
+      <Base.Portal>
+        <Base.Backdrop className={BACKDROP} />
+        <Base.Popup className={`${POPUP} flex flex-col gap-3 p-5`}>
+          <Base.Title className="text-[15px] font-semibold">{title}</Base.Title>
+          {children(() => change(false))}
+        </Base.Popup>
+      </Base.Portal>
+    </Base.Root>
+  );
+}
+
+export function CloseButton({ label = 'Close' }: { label?: string }): ReactNode {
+  return <Base.Close className="button self-end">{label}</Base.Close>;
+}

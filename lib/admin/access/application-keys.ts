@@ -1,0 +1,95 @@
+import { z } from 'zod';
+import type { ApplicationKey } from '../../db/generated/client.ts';
+import { hashSecret, newSecret } from '../../db/ids.ts';
+import { sqlIn } from '../../db/prisma.ts';
+import { idSchema, nameSchema, several } from '../../persistence/filter.ts';
+import { publishedVersions } from '../../persistence/postgres/catalogue.ts';
+import { kindOf, type Scope } from '../../settings/scope.ts';
+import { scopeSchema } from '../../settings/scope-schema.ts';
+import { announceChange } from '../../settings/table.ts';
+import { AdminError, notFound } from '../errors.ts';
+import { isoTime } from '../instances/row.ts';
+import { reason, useCase } from '../use-case.ts';
+
+export interface KeyView extends Pick<ApplicationKey, 'id' | 'name' | 'scope' | 'operations'> {
+  readonly createdAt: string;
+}
+
+export const listKeys = useCase(
+  {
+    route: 'GET /keys',
+    summary: "List the applications' keys",
+    role: 'administrator',
+    input: z.strictObject({ scope: scopeSchema.default('farm') }),
+  },
+  async (session, { scope }): Promise<{ items: KeyView[] }> => {
+    const keys = await session.farm.prisma.applicationKey.findMany({
+      where: session.within(scope, 'administrator'),
+      orderBy: { createdAt: 'desc' },
+    });
+    return { items: keys.map(viewOf) };
+  },
+);
+
+export const createKey = useCase(
+  {
+    route: 'POST /keys',
+    summary: 'Create a key that lets a program call an application, or only some of its operations',
+    role: 'administrator',
+    input: z.strictObject({
+      name: nameSchema.max(100),
+      scope: scopeSchema.refine(
+        (scope) => kindOf(scope) === 'app',
+        'A key belongs to an application, such as app:acme/finance',
+      ),
+      operations: several(nameSchema).default([]),
+    }),
+  },
+  async (session, key): Promise<KeyView & { key: string }> => {
+    session.require('administrator', key.scope);
+    const versions = await publishedVersions(
+      session.sql,
+      (await session.services(key.scope)).map(({ name }) => name),
+    );
+    const known = versions.flatMap(({ service, outline }) =>
+      Object.keys(outline.operations).flatMap((operation) => [operation, `${service}.${operation}`]),
+    );
+    const unknown = key.operations.find((operation) => !known.includes(operation));
+    if (unknown)
+      throw new AdminError(
+        'invalid-input',
+        `operations: The application has no "${unknown}". It has ${[...new Set(known.filter((name) => name.includes('.')))].join(', ')}.`,
+      );
+
+    const secret = newSecret('perdure_key_');
+    return session.change(async (transaction, audit) => {
+      const view = viewOf(await transaction.applicationKey.create({ data: { ...key, hash: hashSecret(secret) } }));
+      await audit({ action: 'key.create', scope: key.scope, target: key.name, after: view });
+      await announceChange(sqlIn(transaction));
+      return { ...view, key: secret };
+    });
+  },
+);
+
+export const revokeKey = useCase(
+  {
+    route: 'DELETE /keys/{id}',
+    summary: "Revoke an application's key",
+    role: 'administrator',
+    input: z.strictObject({ id: idSchema, reason }),
+  },
+  (session, { id, reason }): Promise<{ id: string }> =>
+    session.change(async (transaction, audit) => {
+      const key = await transaction.applicationKey.findFirst({
+        where: { id, ...session.within('farm', 'administrator') },
+      });
+      if (!key) throw notFound('key');
+      await audit({ action: 'key.revoke', scope: key.scope as Scope, target: key.name, reason, before: viewOf(key) });
+      await announceChange(sqlIn(transaction));
+      return transaction.applicationKey.delete({ where: { id }, select: { id: true } });
+    }),
+);
+
+function viewOf({ id, name, scope, operations, createdAt }: ApplicationKey): KeyView {
+  return { id, name, scope, operations, createdAt: isoTime(createdAt) };
+}

@@ -1,0 +1,137 @@
+import { z } from 'zod';
+import type { User } from '../../db/generated/client.ts';
+import { hashSecret, newSecret } from '../../db/ids.ts';
+import { AdminError } from '../errors.ts';
+import type { Farm } from '../farm.ts';
+import type { Actor, Grant } from '../roles.ts';
+import { Session } from '../session.ts';
+import { verifyPassword } from './passwords.ts';
+
+const MOST_ATTEMPTS = 10;
+const ATTEMPT_WINDOW = 15 * 60_000;
+
+export const userNameSchema: z.ZodString = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .regex(/^[\p{L}\p{N}][\p{L}\p{N}._@+ -]{0,199}$/u, 'A name holds letters, digits, spaces and . _ @ + -');
+
+/** What a browser's session remembers. All else is looked up at each request. */
+export type SignedIn = Pick<User, 'id' | 'name' | 'generation'>;
+
+export async function actorOfToken({ prisma }: Farm, secret: string): Promise<Actor | undefined> {
+  const token = await prisma.token.findUnique({ where: { hash: hashSecret(secret) } });
+  if (!token || (token.expiresAt && token.expiresAt <= new Date())) return undefined;
+  return { name: `token:${token.name}`, grants: [{ role: token.role, scope: token.scope } as Grant] };
+}
+
+export async function actorOfUser(
+  { prisma }: Farm,
+  { id, generation }: Omit<SignedIn, 'name'>,
+): Promise<Actor | undefined> {
+  const user = await prisma.user.findUnique({ where: { id, generation, disabled: false }, include: { grants: true } });
+  return user
+    ? { name: user.name, userId: id, grants: user.grants.map(({ role, scope }) => ({ role, scope }) as Grant) }
+    : undefined;
+}
+
+/** Whoever can reach the database itself is an administrator. It is the way in when nobody can sign in. */
+export function sessionOnDatabase(farm: Farm, name: string): Session {
+  return new Session(farm, { name, grants: [{ role: 'administrator', scope: 'farm' }] });
+}
+
+export async function signInWithPassword(
+  farm: Farm,
+  typedName: string,
+  password: string,
+): Promise<SignedIn | undefined> {
+  const name = userNameSchema.safeParse(typedName).data;
+  if (name === undefined) return undefined;
+  const user = await farm.prisma.user.findUnique({ where: { name } });
+  const isRight = await attemptPassword(farm, name, password, user?.passwordHash);
+
+  const signedIn = isRight && user && !user.disabled ? user : undefined;
+  // What was typed for an unknown name is often a password.
+  await auditSignIn(farm, user?.name ?? '(unknown user)', signedIn !== undefined, 'password');
+  return signedIn;
+}
+
+/** Each attempt is counted before it is checked, so that many at once get no more guesses. */
+export async function attemptPassword(
+  { prisma }: Farm,
+  name: string,
+  password: string,
+  hash: string | null | undefined,
+): Promise<boolean> {
+  const attempts = prisma.signInAttempt;
+  await attempts.deleteMany({ where: { at: { lt: new Date(Date.now() - ATTEMPT_WINDOW) } } });
+  const { id } = await attempts.create({ data: { name: hashSecret(name) } });
+  if ((await attempts.count({ where: { name: hashSecret(name), id: { lte: id } } })) > MOST_ATTEMPTS) {
+    await attempts.deleteMany({ where: { id } });
+    throw new AdminError(
+      'throttled',
+      'Too many wrong passwords. Try again in 15 minutes, or ask an administrator for a reset link.',
+    );
+  }
+
+  const isRight = await verifyPassword(password.slice(0, 1000), hash);
+  if (isRight) await attempts.deleteMany({ where: { name: hashSecret(name) } });
+  return isRight;
+}
+
+export interface ProviderIdentity {
+  readonly subject: string;
+  readonly name: string;
+  /** What the user's groups map to. */
+  readonly grants: readonly Grant[];
+}
+
+/** The provider's groups replace the user's roles at each sign-in. With none that is mapped, they get nothing. */
+export async function signInWithProvider(
+  farm: Farm,
+  { subject, name: given, grants }: ProviderIdentity,
+): Promise<SignedIn | undefined> {
+  const wanted = userNameSchema.safeParse(given).data ?? hashSecret(subject).slice(0, 12);
+  const user = await farm.prisma.$transaction(async (transaction) => {
+    const known = await transaction.user.findUnique({ where: { subject } });
+    if (!known && grants.length === 0) return undefined;
+
+    // A name at the provider gives no claim to a user of that name here.
+    const isTaken = !known && (await transaction.user.count({ where: { name: wanted } })) > 0;
+    const user =
+      known ??
+      (await transaction.user.create({
+        data: { subject, name: isTaken ? `${wanted}+${hashSecret(subject).slice(0, 6)}` : wanted },
+      }));
+    await transaction.grant.deleteMany({ where: { userId: user.id } });
+    await transaction.grant.createMany({
+      data: grants.map((grant) => ({ ...grant, userId: user.id })),
+      skipDuplicates: true,
+    });
+    return user;
+  });
+
+  const signedIn = user && !user.disabled && grants.length > 0 ? user : undefined;
+  await auditSignIn(farm, user?.name ?? wanted, signedIn !== undefined, 'provider', grants);
+  return signedIn;
+}
+
+/** The first console to ask makes it. All consoles then share it, also after a restart. */
+export async function sessionSecret({ prisma }: Farm): Promise<string> {
+  await prisma.farm.updateMany({ where: { authSecret: null }, data: { authSecret: newSecret() } });
+  return String((await prisma.farm.findFirstOrThrow()).authSecret);
+}
+
+function auditSignIn(
+  farm: Farm,
+  name: string,
+  succeeded: boolean,
+  by: string,
+  grants?: readonly Grant[],
+): Promise<void> {
+  return new Session(farm, { name, grants: [] }).audit({
+    action: succeeded ? 'sign-in' : 'sign-in.failed',
+    scope: 'farm',
+    after: { by, grants },
+  });
+}

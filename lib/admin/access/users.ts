@@ -1,0 +1,224 @@
+import { z } from 'zod';
+import type { User } from '../../db/generated/client.ts';
+import type { Transaction } from '../../db/prisma.ts';
+import { wordOf } from '../../persistence/filter.ts';
+import { kindOf, type Scope } from '../../settings/scope.ts';
+import { scopeSchema } from '../../settings/scope-schema.ts';
+import { AdminError, notFound } from '../errors.ts';
+import { type Actor, type Grant, ROLES } from '../roles.ts';
+import type { AuditNote, Session } from '../session.ts';
+import { reason, useCase } from '../use-case.ts';
+import { attemptPassword, userNameSchema } from './identity.ts';
+import { hashPassword, passwordSchema } from './passwords.ts';
+import { issueLink, lockUsers } from './setup-links.ts';
+
+export const roleSchema: z.ZodType<Grant['role']> = wordOf(ROLES);
+
+export const grantScopeSchema: z.ZodDefault<z.ZodType<Scope, string>> = scopeSchema
+  .refine((scope) => kindOf(scope) !== 'server', 'A role is granted on the farm, a site, an application or a service')
+  .default('farm');
+
+export interface UserView {
+  readonly name: string;
+  readonly signsInWith: 'password' | 'provider' | 'nothing yet';
+  readonly disabled: boolean;
+  readonly grants: readonly Grant[];
+}
+
+export const whoAmI = useCase(
+  { route: 'GET /me', summary: 'Who is calling, and their roles', role: 'observer', input: z.strictObject({}) },
+  async ({ actor: { name, grants } }): Promise<Omit<Actor, 'userId'>> => ({ name, grants }),
+);
+
+export const changePassword = useCase(
+  {
+    route: 'PUT /me/password',
+    summary: "Change one's own password, which ends all one's sessions",
+    role: 'observer',
+    input: z.strictObject({ current: z.string(), password: passwordSchema }),
+  },
+  async (session, { current, password }): Promise<{ name: string }> => {
+    const { farm, actor } = session;
+    const user = actor.userId === undefined ? null : await farm.prisma.user.findUnique({ where: { id: actor.userId } });
+    if (!user?.passwordHash) throw new AdminError('refused', 'You do not sign in with a password here.');
+    if (!(await attemptPassword(farm, user.name, current, user.passwordHash)))
+      throw new AdminError('refused', 'The current password is wrong.');
+
+    const passwordHash = await hashPassword(password);
+    return session.change(async (transaction, audit) => {
+      await audit({ action: 'user.password', scope: 'farm', target: user.name });
+      return transaction.user.update({
+        where: { id: user.id },
+        data: { passwordHash, generation: { increment: 1 } },
+        select: { name: true },
+      });
+    });
+  },
+);
+
+export const listUsers = useCase(
+  {
+    route: 'GET /users',
+    summary: 'List the users who have a role in your scope',
+    role: 'administrator',
+    input: z.strictObject({}),
+  },
+  async (session): Promise<{ items: UserView[] }> => {
+    const mine = session.within('farm', 'administrator');
+    const where = session.may('administrator', 'farm') ? {} : { grants: { some: mine } };
+    const users = await session.farm.prisma.user.findMany({
+      where,
+      include: { grants: { where: mine, orderBy: { scope: 'asc' } } },
+      orderBy: { name: 'asc' },
+    });
+    return {
+      items: users.map(({ name, subject, passwordHash, disabled, grants }) => ({
+        name,
+        disabled,
+        signsInWith: subject ? 'provider' : passwordHash ? 'password' : 'nothing yet',
+        grants: grants.map(({ role, scope }) => ({ role, scope }) as Grant),
+      })),
+    };
+  },
+);
+
+export const createUser = useCase(
+  {
+    route: 'POST /users',
+    summary: 'Create a user with a role. The answer has the one-time link that sets their password',
+    role: 'administrator',
+    input: z.strictObject({ name: userNameSchema, role: roleSchema, scope: grantScopeSchema }),
+  },
+  async (session, { name, role, scope }): Promise<{ name: string; link: string }> => {
+    // Whoever holds the link is the user, with every role that others grant that name later.
+    requireFarmAdministrator(session);
+    await session.services(scope);
+    return session.change(async (transaction, audit) => {
+      await lockUsers(transaction);
+      if (await transaction.user.findUnique({ where: { name } }))
+        throw new AdminError('refused', `There is already a user ${name}.`);
+      const { id } = await transaction.user.create({ data: { name, grants: { create: { role, scope } } } });
+      await audit({ action: 'user.create', scope, target: name, after: { role } });
+      return { name, link: await issueLink(transaction, id) };
+    });
+  },
+);
+
+export const grantRole = useCase(
+  {
+    route: 'PUT /users/{name}/role',
+    summary: 'Give a user a role on a scope, or with null take it away',
+    role: 'administrator',
+    input: z.strictObject({ name: userNameSchema, role: roleSchema.nullable(), scope: grantScopeSchema, reason }),
+  },
+  async (session, { name, role, scope, reason }) => {
+    session.require('administrator', scope);
+    if (role) await session.services(scope);
+    return changeUser(session, name, async (transaction, { id: userId, subject }) => {
+      if (subject) throw new AdminError('refused', `${name} gets their roles from their groups at the provider.`);
+      const before = await transaction.grant.findUnique({ where: { userId_scope: { userId, scope } } });
+      await transaction.grant.deleteMany({ where: { userId, scope } });
+      if (role) await transaction.grant.create({ data: { userId, scope, role } });
+      return { action: 'user.role', scope, reason, before: { role: before?.role ?? null }, after: { role } };
+    });
+  },
+);
+
+export const disableUser = useCase(
+  {
+    route: 'PATCH /users/{name}',
+    summary: 'Disable a user, which ends their access at once, or enable them again',
+    role: 'administrator',
+    input: z.strictObject({ name: userNameSchema, disabled: z.boolean(), reason }),
+  },
+  (session, { name, disabled, reason }) => {
+    requireFarmAdministrator(session);
+    return changeUser(session, name, async (transaction, user) => {
+      await transaction.user.update({
+        where: { id: user.id },
+        data: { disabled, generation: { increment: disabled ? 1 : 0 } },
+      });
+      return {
+        action: disabled ? 'user.disable' : 'user.enable',
+        scope: 'farm',
+        reason,
+        before: { disabled: user.disabled },
+        after: { disabled },
+      };
+    });
+  },
+);
+
+export const deleteUser = useCase(
+  {
+    route: 'DELETE /users/{name}',
+    summary: 'Delete a user',
+    role: 'administrator',
+    input: z.strictObject({ name: userNameSchema, reason }),
+  },
+  (session, { name, reason }) => {
+    requireFarmAdministrator(session);
+    return changeUser(session, name, async (transaction, { id }) => {
+      const { grants } = await transaction.user.delete({
+        where: { id },
+        include: { grants: { select: { role: true, scope: true } } },
+      });
+      return { action: 'user.delete', scope: 'farm', reason, before: { grants } };
+    });
+  },
+);
+
+export const resetPassword = useCase(
+  {
+    route: 'POST /users/{name}/reset',
+    summary: 'Make a one-time link that sets a new password',
+    role: 'administrator',
+    input: z.strictObject({ name: userNameSchema }),
+  },
+  async (session, { name }): Promise<{ name: string; link: string }> => {
+    requireFarmAdministrator(session);
+    let link = '';
+    await changeUser(session, name, async (transaction, { id, subject }) => {
+      if (subject) throw new AdminError('refused', `${name} signs in at the provider, and has no password here.`);
+      link = await issueLink(transaction, id);
+      return { action: 'user.reset', scope: 'farm' };
+    });
+    return { name, link };
+  },
+);
+
+/** The way back in: makes the user an enabled administrator of the farm, and returns a link that sets their password. */
+export async function recoverUser(session: Session, name: string): Promise<string> {
+  const exists = await session.farm.prisma.user.findUnique({ where: { name: userNameSchema.parse(name) } });
+  if (!exists) return (await createUser(session, { name, role: 'administrator' })).link;
+  await grantRole(session, { name, role: 'administrator' });
+  await disableUser(session, { name, disabled: false });
+  return (await resetPassword(session, { name })).link;
+}
+
+function requireFarmAdministrator(session: Session): void {
+  if (!session.may('administrator', 'farm'))
+    throw new AdminError('not-allowed', 'This needs the role administrator on the whole farm.');
+}
+
+function changeUser(
+  session: Session,
+  name: string,
+  change: (transaction: Transaction, user: User) => Promise<AuditNote>,
+): Promise<{ name: string }> {
+  return session.change(async (transaction, audit) => {
+    const administrators = (): Promise<number> =>
+      transaction.user.count({
+        where: { disabled: false, grants: { some: { role: 'administrator', scope: 'farm' } } },
+      });
+    await lockUsers(transaction);
+    const user = await transaction.user.findUnique({ where: { name } });
+    if (!user) throw notFound('user');
+
+    const hadOne = (await administrators()) > 0;
+    await audit({ ...(await change(transaction, user)), target: name });
+    if (hadOne && (await administrators()) === 0)
+      throw new AdminError('refused', `${name} is the last administrator of the farm. Make someone else one first.`);
+    return { name };
+  });
+}

@@ -1,0 +1,39 @@
+// Every use case. What is exported here is a route of the admin API, and can be called from the console.
+export { createKey, listKeys, revokeKey } from './access/application-keys.ts';
+export { exportAudit, listAudit } from './access/audit.ts';
+export { createToken, listTokens, revokeToken } from './access/tokens.ts';
+export {
+  changePassword,
+  createUser,
+  deleteUser,
+  disableUser,
+  grantRole,
+  listUsers,
+  resetPassword,
+  whoAmI,
+} from './access/users.ts';
+export { getBulk, listBulk, previewBulk, startBulk, stopBulk } from './instances/bulk.ts';
+export { commandInstance } from './instances/command.ts';
+export { getInstance } from './instances/detail.ts';
+export { exportInstances, findInstances, listInstances } from './instances/list.ts';
+export { callOperation, editVariables, fireTimer, migrateInstance } from './instances/repair.ts';
+export { deleteView, listViews, saveView } from './instances/views.ts';
+export { getActivityFigures } from './monitoring/activities.ts';
+export { addAlertRule, deleteAlertRule, listAlerts } from './monitoring/alerts.ts';
+export { getDashboard, getLiveFigures } from './monitoring/dashboard.ts';
+export { getDatabases } from './monitoring/databases.ts';
+export { exportEvents, listEvents } from './monitoring/events.ts';
+export { getHistory } from './monitoring/history.ts';
+export { eraseInstance, purge } from './monitoring/purge.ts';
+export { getTrace } from './monitoring/trace.ts';
+export { exportTrackedInstances, listTrackedInstances } from './monitoring/tracked-instances.ts';
+export { forgetServer, listServers } from './servers.ts';
+export { getService, listServices } from './services.ts';
+export {
+  changeSettings,
+  exportSettings,
+  getSettings,
+  importSettings,
+  previewSettings,
+  revertSettings,
+} from './settings.ts';

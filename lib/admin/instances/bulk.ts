@@ -1,0 +1,207 @@
+import { z } from 'zod';
+import type { BulkCommand } from '../../db/generated/client.ts';
+import { sqlIn } from '../../db/prisma.ts';
+import { storableJson } from '../../db/sql.ts';
+import { COMMANDS } from '../../persistence/commands.ts';
+import { idSchema, instanceFilterSchema, wordOf } from '../../persistence/filter.ts';
+import {
+  addKeptTargets,
+  addStoredTargets,
+  leftoversOf,
+  skipRemaining,
+} from '../../persistence/postgres/bulk-targets.ts';
+import { asking } from '../../persistence/postgres/host-requests.ts';
+import { countInstances } from '../../persistence/postgres/search.ts';
+import { commonScope, type Scope, scopeOf } from '../../settings/scope.ts';
+import { scopeSchema } from '../../settings/scope-schema.ts';
+import { AdminError, notFound } from '../errors.ts';
+import type { Role } from '../roles.ts';
+import type { Session } from '../session.ts';
+import { reason, useCase, wholeNumber } from '../use-case.ts';
+import { isoTime } from './row.ts';
+import { type Search, searchFor } from './selection.ts';
+
+export const BULK_COMMANDS = [...COMMANDS, 'migrate'] as const;
+
+export interface BulkProgress
+  extends Pick<
+    BulkCommand,
+    'id' | 'command' | 'actor' | 'reason' | 'matched' | 'done' | 'skipped' | 'failed' | 'stopped' | 'perSecond'
+  > {
+  /** Once it is true, `matched` is `done` + `skipped` + `failed`. */
+  readonly finished: boolean;
+  readonly createdAt: string;
+}
+
+export interface BulkDetail extends BulkProgress {
+  /** Why instances were skipped or have failed, each reason with some of them. */
+  readonly leftovers: readonly { outcome: string; reason: string; count: number; examples: string[] }[];
+}
+
+export const previewBulk = useCase(
+  {
+    route: 'POST /bulk/preview',
+    summary: 'Count exactly what a bulk command would match',
+    role: 'operator',
+    input: z.strictObject({ filter: instanceFilterSchema }),
+  },
+  async (session, { filter }): Promise<{ matched: number }> => {
+    const search = await searchFor(session, filter, 'operator');
+    const stored = search.inDatabase ? await countInstances(session.sql, search.selection, null) : 0;
+    return { matched: stored + (await keptTargets(session, search)).length };
+  },
+);
+
+export const startBulk = useCase(
+  {
+    route: 'POST /bulk',
+    summary: 'Command every instance that a filter matches now, in the background',
+    role: 'operator',
+    input: z.strictObject({
+      command: wordOf(BULK_COMMANDS),
+      filter: instanceFilterSchema,
+      reason,
+      perSecond: z.coerce.number().int().min(1).max(1_000_000).optional(),
+      version: wholeNumber.optional(),
+    }),
+  },
+  async (session, { command, filter, reason, perSecond, version }): Promise<BulkProgress> => {
+    if (command === 'migrate' && version === undefined)
+      throw new AdminError('invalid-input', 'version: Name the version to migrate to.');
+    const search = await searchFor(session, filter, 'operator');
+    const kept = await keptTargets(session, search);
+    const scope =
+      commonScope(
+        (await session.catalogue()).filter(({ name }) => search.selection.services.includes(name)).map(scopeOf),
+      ) ?? filter.scope;
+
+    return session.change(async (transaction, audit) => {
+      const data = {
+        command,
+        version,
+        reason,
+        perSecond,
+        scope,
+        filter: { ...search.selection },
+        actor: session.actor.name,
+        matched: 0,
+      };
+      const { id } = await transaction.bulkCommand.create({ data: storableJson(data) });
+      const sql = sqlIn(transaction);
+      const matched =
+        (search.inDatabase ? await addStoredTargets(sql, id, search.selection) : 0) +
+        (await addKeptTargets(sql, id, kept));
+
+      const shown = { ...filter, ids: filter.ids && `${filter.ids.length} chosen` };
+      await audit({ action: `bulk.${command}`, scope, target: id, reason, after: { filter: shown, matched, version } });
+      return progressOf(await transaction.bulkCommand.update({ where: { id }, data: { matched } }));
+    });
+  },
+);
+
+export const listBulk = useCase(
+  {
+    route: 'GET /bulk',
+    summary: 'List the latest bulk commands',
+    role: 'observer',
+    input: z.strictObject({ scope: scopeSchema.default('farm') }),
+  },
+  async (session, { scope }): Promise<{ items: BulkProgress[] }> => {
+    const where = {
+      OR: [session.within(scope, 'observer'), { actor: session.actor.name, ...(scope === 'farm' ? {} : { scope }) }],
+    };
+    return {
+      items: (await session.farm.prisma.bulkCommand.findMany({ where, orderBy: { id: 'desc' }, take: 50 })).map(
+        progressOf,
+      ),
+    };
+  },
+);
+
+export const getBulk = useCase(
+  {
+    route: 'GET /bulk/{id}',
+    summary: "Show a bulk command's progress, and why it skipped what it did",
+    role: 'observer',
+    input: z.strictObject({ id: idSchema }),
+  },
+  async (session, { id }): Promise<BulkDetail> => {
+    const bulk = await findBulk(session, id, 'observer');
+    return { ...progressOf(bulk), leftovers: bulk.skipped + bulk.failed > 0 ? await leftoversOf(session.sql, id) : [] };
+  },
+);
+
+export const stopBulk = useCase(
+  {
+    route: 'POST /bulk/{id}/stop',
+    summary: 'Stop a bulk command. What it has not reached is skipped',
+    role: 'operator',
+    input: z.strictObject({ id: idSchema, reason }),
+  },
+  async (session, { id, reason }): Promise<BulkProgress> => {
+    const { scope } = await findBulk(session, id, 'operator');
+    return session.change(async (transaction, audit) => {
+      // This waits for the chunk that is under way, and keeps the next from starting.
+      const { count } = await transaction.bulkCommand.updateMany({
+        where: { id, finishedAt: null },
+        data: { stopped: true, finishedAt: new Date() },
+      });
+      if (count === 0) throw new AdminError('refused', 'The bulk command has already finished.');
+      const skipped = await skipRemaining(sqlIn(transaction), id, `Stopped by ${session.actor.name}.`);
+      await audit({ action: 'bulk.stop', scope: scope as Scope, target: id, reason });
+      return progressOf(
+        await transaction.bulkCommand.update({ where: { id }, data: { skipped: { increment: skipped } } }),
+      );
+    });
+  },
+);
+
+/** A bulk command is its author's to follow, even if it spans scopes that they hold one by one. */
+async function findBulk(session: Session, id: string, role: Role): Promise<BulkCommand> {
+  const bulk = await session.farm.prisma.bulkCommand.findUnique({ where: { id } });
+  if (bulk?.actor === session.actor.name) return bulk;
+  if (!bulk || !session.may('observer', bulk.scope as Scope)) throw notFound('bulk command');
+  session.require(role, bulk.scope as Scope);
+  return bulk;
+}
+
+async function keptTargets(
+  session: Session,
+  { selection, keepers }: Search,
+): Promise<{ id: string; processId: string }[]> {
+  const request = { selection, order: { field: 'created', descending: false }, limit: Number.MAX_SAFE_INTEGER };
+  const found = keepers.map(async (keeper) =>
+    (await asking(session.sql, keeper)('search', request)).items.map(({ id }) => ({ id, processId: keeper.id })),
+  );
+  return (await Promise.all(found)).flat();
+}
+
+function progressOf({
+  id,
+  command,
+  actor,
+  reason,
+  matched,
+  done,
+  skipped,
+  failed,
+  stopped,
+  perSecond,
+  finishedAt,
+  createdAt,
+}: BulkCommand): BulkProgress {
+  return {
+    id,
+    command,
+    actor,
+    reason,
+    matched,
+    done,
+    skipped,
+    failed,
+    stopped,
+    perSecond,
+    finished: finishedAt !== null,
+    createdAt: isoTime(createdAt),
+  };
+}

@@ -1,0 +1,101 @@
+import { z } from 'zod';
+import { idSchema } from '../../persistence/filter.ts';
+import { isFinished, type StoredInstance } from '../../persistence/instance.ts';
+import { type PublishedVersion, publishedVersions } from '../../persistence/postgres/catalogue.ts';
+import { type Scope, scopeOf } from '../../settings/scope.ts';
+import { flattenOutline } from '../../workflow/definition/outline.ts';
+import { readIfPossible, type Snapshot, variablesOf } from '../../workflow/interpreter/snapshot.ts';
+import { readableKey } from '../../workflow/values/key.ts';
+import { type Json, present } from '../../workflow/values/sensitive.ts';
+import { useCase } from '../use-case.ts';
+import { locate } from './locate.ts';
+import { type InstanceRow, isoTime, rowOf } from './row.ts';
+
+const MOST_WAITS = 200;
+
+export type InstanceWait = { readonly frame: number; readonly activity: string } & (
+  | { readonly kind: 'message'; readonly operation: string }
+  | { readonly kind: 'timer' | 'retry'; readonly dueAt: string }
+  | { readonly kind: 'step' }
+);
+
+export interface InstanceFault {
+  readonly activity: string;
+  readonly code: string;
+  readonly message: string | null;
+  readonly stack: string | null;
+}
+
+export interface InstanceDetail extends InstanceRow {
+  readonly scope: Scope;
+  readonly revision: number;
+  /** Null for an observer, and if the state cannot be read. */
+  readonly variables: Json;
+  readonly keys: readonly { name: string; value: string | null }[];
+  readonly waits: readonly InstanceWait[];
+  readonly faults: readonly InstanceFault[];
+  /** Every activity that is under way, with those around it. */
+  readonly underWay: readonly string[];
+}
+
+export const getInstance = useCase(
+  {
+    route: 'GET /instances/{id}',
+    summary: 'Show an instance: its variables, what it waits for, and why it stopped',
+    role: 'observer',
+    input: z.strictObject({ id: idSchema }),
+  },
+  async (session, { id }): Promise<InstanceDetail> => {
+    const { instance, service, keeper } = await locate(session, id, 'observer');
+    const seesData = session.may('operator', scopeOf(service));
+    const versions = await publishedVersions(session.sql, [service.name]);
+    // A terminated instance keeps the state of its last save, but stands nowhere.
+    const standing = isFinished(instance.status) ? undefined : readIfPossible(instance.state);
+
+    return {
+      ...rowOf({ ...instance, storage: keeper ? 'host' : 'database' }, seesData),
+      scope: scopeOf(service),
+      revision: instance.revision,
+      variables: seesData ? maskedVariables(instance, versions) : null,
+      keys: instance.keys.map(({ name, value }) => ({ name, value: seesData ? readableKey(value) : null })),
+      waits: standing
+        ? waitsOf(
+            standing,
+            versions.find(({ version }) => version === instance.version),
+          )
+        : [],
+      faults: (standing?.stalls ?? []).slice(0, MOST_WAITS).map(({ fault: { activity, code, message, stack } }) => ({
+        activity,
+        code,
+        message: seesData ? message : null,
+        stack: (seesData && stack) || null,
+      })),
+      underWay: [...new Set(standing?.frames.map(({ activity }) => activity))],
+    };
+  },
+);
+
+/** A field that any version marks sensitive is masked in all. */
+export function maskedVariables({ state, service }: StoredInstance, versions: readonly PublishedVersion[]): Json {
+  const snapshot = readIfPossible(state);
+  const hidden = new Set(versions.flatMap((version) => (version.service === service ? version.outline.sensitive : [])));
+  return snapshot ? present(variablesOf(snapshot), hidden) : null;
+}
+
+function waitsOf({ frames }: Snapshot, version: PublishedVersion | undefined): InstanceWait[] {
+  const operations = new Map(
+    version && flattenOutline(version.outline.tree).map(({ name, operation }) => [name, operation]),
+  );
+  return frames
+    .flatMap(({ id: frame, activity, kind, wait }): InstanceWait[] => {
+      if (wait === undefined) return [];
+      if (wait === 'message')
+        return [{ frame, activity, kind: 'message', operation: operations.get(activity) ?? activity }];
+      return [
+        typeof wait === 'number'
+          ? { frame, activity, kind: kind === 'delay' ? 'timer' : 'retry', dueAt: isoTime(wait) }
+          : { frame, activity, kind: 'step' },
+      ];
+    })
+    .slice(0, MOST_WAITS);
+}

@@ -1,0 +1,231 @@
+import { z } from 'zod';
+import { readId } from '../../db/ids.ts';
+import {
+  GROUP_FIELDS,
+  type GroupField,
+  idSchema,
+  instanceFilterSchema,
+  type Order,
+  type Selection,
+  SORT_FIELDS,
+  wordOf,
+} from '../../persistence/filter.ts';
+import { inOrder, positionOf } from '../../persistence/matching.ts';
+import { promotedVariables } from '../../persistence/postgres/catalogue.ts';
+import { asking, HostSilent } from '../../persistence/postgres/host-requests.ts';
+import { COUNT_LIMIT, countInstances, groupInstances, searchInstances } from '../../persistence/postgres/search.ts';
+import { statusTotals } from '../../persistence/postgres/totals.ts';
+import { AdminError } from '../errors.ts';
+import { download, exportFormat, fieldColumns, pagesFrom } from '../export.ts';
+import type { Session } from '../session.ts';
+import { limit, type Page, useCase } from '../use-case.ts';
+import { type InstanceRow, type Located, rowOf } from './row.ts';
+import { type Search, searchFor } from './selection.ts';
+
+const NEWEST_FIRST: Order = { field: 'created', descending: true };
+
+/** A field, with a minus in front for falling order. */
+const sort = z
+  .string()
+  .regex(
+    new RegExp(`^-?(${SORT_FIELDS.join('|')}|var\\.[\\p{L}\\p{N}_$]+)$`, 'u'),
+    `Sort by ${SORT_FIELDS.join(', ')} or var.NAME, with - in front to reverse`,
+  )
+  .default('-created');
+
+const position = z.tuple([z.string(), z.union([z.string(), z.number(), z.boolean(), z.null()]), idSchema]);
+
+export interface InstanceList extends Page<InstanceRow> {
+  readonly total: number;
+  /** False if counting stopped at 10,000. */
+  readonly isExact: boolean;
+  readonly groups: readonly { value: string; count: number }[];
+  /** Hosts that may keep matching instances, and did not answer. */
+  readonly silentServers: readonly string[];
+}
+
+export const listInstances = useCase(
+  {
+    route: 'GET /instances',
+    summary: 'List and count the instances that match a filter',
+    role: 'observer',
+    input: instanceFilterSchema.extend({
+      sort,
+      limit,
+      cursor: z.string().optional(),
+      group: wordOf(GROUP_FIELDS).optional(),
+    }),
+  },
+  async (session, { sort, limit, cursor, group, ...filter }): Promise<InstanceList> => {
+    const search = await searchFor(session, filter, sort.includes('var.') ? 'operator' : 'observer');
+    const { selection, inDatabase } = search;
+    const [{ kept, ...page }, stored, groups] = await Promise.all([
+      readPage(session, search, orderOf(sort, cursor), limit, group),
+      inDatabase ? countStored(session, selection) : { total: 0, isExact: true },
+      inDatabase && group ? groupInstances(session.sql, selection, group) : [],
+    ]);
+
+    const counts = new Map<string, number>();
+    for (const { value, count } of [...groups, ...kept.groups]) counts.set(value, (counts.get(value) ?? 0) + count);
+    const merged = Array.from(counts, ([value, count]) => ({ value, count })).sort((a, b) => b.count - a.count);
+    return { ...page, total: stored.total + kept.count, isExact: stored.isExact, groups: merged };
+  },
+);
+
+export const exportInstances = useCase(
+  {
+    route: 'GET /instances/export',
+    summary: 'Download every instance that matches a filter',
+    role: 'observer',
+    input: instanceFilterSchema.extend({ sort, format: exportFormat }),
+  },
+  async (session, { sort, format, ...filter }) => {
+    const search = await searchFor(session, filter, sort.includes('var.') ? 'operator' : 'observer');
+    const promoted = await promotedVariables(session.sql, search.selection.services.filter(await session.dataAccess()));
+    const columns = {
+      ...fieldColumns<InstanceRow>(
+        'id',
+        'service',
+        'version',
+        'status',
+        'server',
+        'createdAt',
+        'updatedAt',
+        'dueAt',
+        'cause',
+        'fault',
+        'reason',
+      ),
+      activities: (row: InstanceRow) => row.activities.join(', '),
+      ...Object.fromEntries(promoted.map((name) => [`var.${name}`, (row: InstanceRow) => row.promoted[name]])),
+    };
+    const pages = pagesFrom(async (cursor) => {
+      const page = await readPage(session, search, orderOf(sort, cursor), 5000);
+      if (page.silentServers.length > 0)
+        throw new HostSilent(`${page.silentServers[0]} did not answer, so the export would be incomplete.`);
+      return page;
+    });
+    return download('instances', format, columns, pages);
+  },
+);
+
+export const findInstances = useCase(
+  {
+    route: 'GET /search',
+    summary: 'Find instances by an id, a key or a promoted value',
+    role: 'observer',
+    input: z.strictObject({ text: z.string().trim().min(1).max(500) }),
+  },
+  async (session, { text }): Promise<{ items: (InstanceRow & { foundBy: string })[] }> => {
+    const withData = (await session.services('farm')).map(({ name }) => name).filter(await session.dataAccess());
+    const id = readId(text);
+    const literal = /^-?\d+(\.\d+)?$/.test(text) ? text : `"${text}"`;
+    const ways = [
+      ...(id
+        ? [
+            { foundBy: 'id', ids: [id] },
+            { foundBy: 'key', key: id },
+          ]
+        : []),
+      { foundBy: 'key', key: text },
+      ...(await promotedVariables(session.sql, withData)).map((name) => ({
+        foundBy: name,
+        where: [`${name} = ${literal}`],
+      })),
+    ];
+
+    const found = await Promise.all(
+      ways.map(async ({ foundBy, ...filter }) => {
+        const { items } = await readPage(
+          session,
+          await searchFor(session, { scope: 'farm', ...filter }),
+          NEWEST_FIRST,
+          8,
+        );
+        return items.map((row) => ({ ...row, foundBy }));
+      }),
+    );
+    return {
+      items: found
+        .flat()
+        .filter((row, index, all) => all.findIndex(({ id }) => id === row.id) === index)
+        .slice(0, 12),
+    };
+  },
+);
+
+async function readPage(
+  session: Session,
+  { selection, inDatabase, keepers }: Search,
+  order: Order,
+  limit: number,
+  group?: GroupField,
+): Promise<
+  Page<InstanceRow> & Pick<InstanceList, 'silentServers'> & { kept: { count: number; groups: InstanceList['groups'] } }
+> {
+  const silentServers: string[] = [];
+  const askKeepers = keepers.map((process) =>
+    asking(
+      session.sql,
+      process,
+      2000,
+    )('search', { selection, order, limit: limit + 1, group }).catch((error: unknown) => {
+      if (!(error instanceof HostSilent)) throw error;
+      silentServers.push(process.server);
+      return { items: [], count: 0, groups: [] };
+    }),
+  );
+  const [stored, ...answers] = await Promise.all([
+    inDatabase ? searchInstances(session.sql, selection, order, limit + 1) : [],
+    ...askKeepers,
+  ]);
+
+  const fromDatabase = stored.map((instance): Located => ({ ...instance, storage: 'database' }));
+  const fromHosts = answers.flatMap(({ items }) =>
+    items.map((instance): Located => ({ ...instance, storage: 'host' })),
+  );
+  const rows = fromHosts.length > 0 ? inOrder([...fromDatabase, ...fromHosts], order) : fromDatabase;
+  const last = rows.length > limit ? rows[limit - 1] : undefined;
+  const seesData = await session.dataAccess();
+
+  return {
+    items: rows.slice(0, limit).map((instance) => rowOf(instance, seesData(instance.service))),
+    nextCursor: last
+      ? Buffer.from(JSON.stringify([order.field, positionOf(last, order).value, last.id])).toString('base64url')
+      : null,
+    kept: {
+      count: answers.reduce((sum, { count }) => sum + count, 0),
+      groups: answers.flatMap(({ groups }) => groups),
+    },
+    silentServers,
+  };
+}
+
+/** The totals answer for services, versions and statuses at any size. Any other filter is counted, up to a limit. */
+async function countStored(session: Session, selection: Selection): Promise<Pick<InstanceList, 'total' | 'isExact'>> {
+  const { services, status, version, ...others } = selection;
+  if (Object.values(others).some((value) => value !== undefined)) {
+    const count = await countInstances(session.sql, selection);
+    return { total: Math.min(count, COUNT_LIMIT), isExact: count <= COUNT_LIMIT };
+  }
+  const wanted = new Set(services);
+  const totals = (await statusTotals(session.sql)).filter(
+    (total) =>
+      wanted.has(total.service) &&
+      (status?.includes(total.status) ?? true) &&
+      (version ?? total.version) === total.version,
+  );
+  return { total: totals.reduce((sum, { count }) => sum + count, 0), isExact: true };
+}
+
+function orderOf(sort: string, cursor: string | undefined): Order {
+  const order = { field: sort.replace(/^-/, ''), descending: sort.startsWith('-') };
+  if (cursor === undefined) return order;
+  try {
+    const [field, value, id] = position.parse(JSON.parse(Buffer.from(cursor, 'base64url').toString()));
+    if (field === order.field) return { ...order, after: { value, id } };
+  } catch {
+    // Refused below, like a cursor from another order.
+  }
+  throw new AdminError('invalid-input', 'cursor: It is not from a list in this order. Start again without it.');
+}

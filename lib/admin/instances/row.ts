@@ -1,0 +1,51 @@
+import type { InstanceSummary, Status } from '../../persistence/instance.ts';
+import type { Json } from '../../workflow/values/sensitive.ts';
+
+/** An instance as lists show it. For an observer it has no promoted values and no text that a fault or a workflow wrote. */
+export interface InstanceRow {
+  readonly id: string;
+  readonly service: string;
+  readonly version: number;
+  readonly status: Status;
+  /** What its next save will do. */
+  readonly pending: 'suspending' | 'cancelling' | null;
+  readonly storage: 'database' | 'host';
+  readonly server: string;
+  readonly createdAt: string;
+  readonly updatedAt: string;
+  readonly dueAt: string | null;
+  readonly activities: readonly string[];
+  readonly heldMessages: number;
+  readonly cause: 'operator' | 'fault' | null;
+  readonly fault: string | null;
+  readonly reason: string | null;
+  readonly suspendedBy: string | null;
+  readonly promoted: Readonly<Record<string, Json>>;
+}
+
+export interface Located extends InstanceSummary {
+  readonly storage: InstanceRow['storage'];
+}
+
+export function rowOf(instance: Located, seesData: boolean): InstanceRow {
+  const { id, service, version, status, storage, server, suspension, wakeAt } = instance;
+  const reason = suspension?.reason ?? instance.reason ?? null;
+  return {
+    ...{ id, service, version, status, storage, server },
+    pending: suspension && status !== 'suspended' ? 'suspending' : instance.cancelRequested ? 'cancelling' : null,
+    createdAt: isoTime(instance.createdAt),
+    updatedAt: isoTime(instance.updatedAt),
+    dueAt: wakeAt === undefined ? null : isoTime(wakeAt),
+    activities: instance.waiting,
+    heldMessages: instance.held,
+    cause: suspension?.cause ?? null,
+    fault: suspension?.cause === 'fault' ? suspension.code : null,
+    reason: seesData || suspension?.cause === 'operator' ? reason : null,
+    suspendedBy: suspension?.cause === 'operator' ? suspension.by : null,
+    promoted: (seesData && instance.promoted) || {},
+  };
+}
+
+export function isoTime(time: number | Date): string {
+  return new Date(time).toISOString();
+}

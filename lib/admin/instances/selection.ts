@@ -1,0 +1,59 @@
+import type { InstanceFilter, Selection } from '../../persistence/filter.ts';
+import { type Ask, asking } from '../../persistence/postgres/host-requests.ts';
+import type { Process } from '../../persistence/postgres/processes.ts';
+import { serverOf } from '../../settings/scope.ts';
+import { typedKey } from '../../workflow/values/key.ts';
+import { AdminError } from '../errors.ts';
+import type { Role } from '../roles.ts';
+import type { Session } from '../session.ts';
+
+/** A filter within the actor's reach, with the places that its instances can be in. */
+export interface Search {
+  readonly selection: Selection;
+  readonly inDatabase: boolean;
+  /** The hosts that keep instances of these services themselves. */
+  readonly keepers: readonly Process[];
+}
+
+export async function searchFor(session: Session, filter: InstanceFilter, role: Role = 'observer'): Promise<Search> {
+  const { scope, service: named, storage, key, ...rest } = filter;
+  // Filtering by a variable would tell its value to someone who may not see it.
+  const needed = role === 'observer' && rest.where?.length ? 'operator' : role;
+  const services = (await session.services(scope, needed))
+    .map(({ name }) => name)
+    .filter((name) => named?.includes(name) ?? true);
+
+  return {
+    selection: { ...rest, services, key: key && typedKey(key), server: serverOf(scope) ?? rest.server },
+    inDatabase: storage !== 'host',
+    keepers: storage === 'database' ? [] : await keepersOf(session, services),
+  };
+}
+
+export async function keepersOf(session: Session, services: readonly string[]): Promise<Process[]> {
+  return (await session.processes()).filter(
+    (process) =>
+      process.state === 'alive' &&
+      process.report.keepsInstances &&
+      services.some((name) => Object.hasOwn(process.services, name)),
+  );
+}
+
+/** A live host that has all these versions of the service. */
+export async function hostWith(
+  session: Session,
+  service: string,
+  versions: readonly number[],
+  patience?: number,
+): Promise<Ask> {
+  const process = (await session.processes()).find(
+    ({ state, services }) =>
+      state === 'alive' &&
+      Object.hasOwn(services, service) &&
+      versions.every((version) => services[service]?.includes(version)),
+  );
+  const wanted = versions.length > 0 ? `version ${[...new Set(versions)].join(' and ')} of ${service}` : service;
+  if (!process)
+    throw new AdminError('host-unavailable', `This needs a running host with ${wanted}, and there is none.`);
+  return asking(session.sql, process, patience);
+}

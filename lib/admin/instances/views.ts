@@ -1,0 +1,74 @@
+import { z } from 'zod';
+import type { SavedView } from '../../db/generated/client.ts';
+import { idSchema, nameSchema } from '../../persistence/filter.ts';
+import { promotedVariables } from '../../persistence/postgres/catalogue.ts';
+import type { Scope } from '../../settings/scope.ts';
+import { scopeSchema } from '../../settings/scope-schema.ts';
+import { notFound } from '../errors.ts';
+import { useCase } from '../use-case.ts';
+
+export const listViews = useCase(
+  {
+    route: 'GET /views',
+    summary: 'List the saved views of a scope, and the promoted variables that its lists can show',
+    role: 'observer',
+    input: z.strictObject({ scope: scopeSchema.default('farm') }),
+  },
+  async (session, { scope }): Promise<{ items: SavedView[]; promoted: string[] }> => {
+    const services = (await session.services(scope)).map(({ name }) => name).filter(await session.dataAccess());
+    const views = await session.farm.prisma.savedView.findMany({
+      where: session.within(scope, 'observer'),
+      orderBy: { name: 'asc' },
+    });
+    // A view's filter may quote a key or a variable's value.
+    const quotesData = ({ query }: SavedView): boolean => /(^|&)(where|key)=/.test(query);
+    return {
+      items: views.filter((view) => !quotesData(view) || session.may('operator', view.scope as Scope)),
+      promoted: await promotedVariables(session.sql, services),
+    };
+  },
+);
+
+export const saveView = useCase(
+  {
+    route: 'PUT /views',
+    summary: 'Save a view of the instances for everyone in its scope',
+    role: 'operator',
+    input: z.strictObject({
+      scope: scopeSchema,
+      name: nameSchema.max(80),
+      query: z
+        .string()
+        .max(4000)
+        .transform((query) => new URLSearchParams(query).toString()),
+    }),
+  },
+  (session, { scope, name, query }): Promise<SavedView> => {
+    session.require('operator', scope);
+    return session.change(async (transaction, audit) => {
+      const author = session.actor.name;
+      await audit({ action: 'view.save', scope, target: name });
+      return transaction.savedView.upsert({
+        where: { scope_name: { scope, name } },
+        create: { scope, name, query, author },
+        update: { query, author },
+      });
+    });
+  },
+);
+
+export const deleteView = useCase(
+  {
+    route: 'DELETE /views/{id}',
+    summary: 'Delete a saved view',
+    role: 'operator',
+    input: z.strictObject({ id: idSchema }),
+  },
+  (session, { id }): Promise<{ id: string }> =>
+    session.change(async (transaction, audit) => {
+      const view = await transaction.savedView.findFirst({ where: { id, ...session.within('farm', 'operator') } });
+      if (!view) throw notFound('view');
+      await audit({ action: 'view.delete', scope: view.scope as Scope, target: view.name });
+      return transaction.savedView.delete({ where: { id }, select: { id: true } });
+    }),
+);

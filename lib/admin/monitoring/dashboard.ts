@@ -1,0 +1,122 @@
+import { z } from 'zod';
+import { groupBy } from '../../db/grouping.ts';
+import type { Selection } from '../../persistence/filter.ts';
+import { type Status, UNFINISHED } from '../../persistence/instance.ts';
+import { countByStatus, countInstances, type FaultGroup, groupFaults } from '../../persistence/postgres/search.ts';
+import { statusTotals } from '../../persistence/postgres/totals.ts';
+import type { StatusCount } from '../../persistence/store.ts';
+import type { Level } from '../../settings/schema.ts';
+import { scopeOf, serverOf } from '../../settings/scope.ts';
+import { scopeSchema } from '../../settings/scope-schema.ts';
+import { databaseTime } from '../farm.ts';
+import { isoTime } from '../instances/row.ts';
+import { countsOf, serviceViews } from '../services.ts';
+import { useCase } from '../use-case.ts';
+import { getHistory, type History, mostFirst, type Ranked } from './history.ts';
+import { periodInput } from './period.ts';
+
+const LONG_STEP = 60_000;
+
+type Unfinished = Readonly<Record<(typeof UNFINISHED)[number], number>>;
+
+export interface LiveFigures {
+  readonly persisted: Unfinished;
+  /** In hosts' memory, or in stores of their own. */
+  readonly keptByHosts: Unfinished;
+  readonly topRunning: readonly Ranked[];
+  readonly topSuspended: readonly Ranked[];
+  readonly attention: {
+    readonly faults: readonly (Omit<FaultGroup, 'reason'> & { reason: string | null })[];
+    /** Active instances that have not been saved since that time. */
+    readonly longRunning: { readonly count: number; readonly since: string };
+    readonly stranded: readonly { service: string; version: number; count: number }[];
+    readonly stopped: readonly string[];
+  };
+  /** The monitoring levels of the scope's services. */
+  readonly levels: readonly Level[];
+}
+
+export const getLiveFigures = useCase(
+  {
+    route: 'GET /dashboard/live',
+    summary: 'The unfinished instances now, and what needs attention',
+    role: 'observer',
+    input: z.strictObject({ scope: scopeSchema.default('farm') }),
+  },
+  async (session, { scope }): Promise<LiveFigures> => {
+    const { sql } = session;
+    const services = await session.services(scope);
+    const server = serverOf(scope);
+    const selection: Selection = { services: services.map(({ name }) => name), server };
+    const names = new Set(selection.services);
+    const since = isoTime((await databaseTime(sql)) - LONG_STEP);
+
+    const [stored, faults, longRunning, views, processes, settings, seesData] = await Promise.all([
+      server === undefined ? statusTotals(sql) : countByStatus(sql, { ...selection, status: [...UNFINISHED] }),
+      groupFaults(sql, selection),
+      countInstances(sql, { ...selection, status: ['active'], updatedTo: since }),
+      serviceViews(session, services),
+      session.processes(),
+      session.settings(),
+      session.dataAccess(),
+    ]);
+    const inScope = (totals: readonly StatusCount[]): StatusCount[] =>
+      totals.filter(({ service }) => names.has(service));
+    const hosts = processes.filter(
+      (process) => process.state === 'alive' && (server ?? process.server) === process.server,
+    );
+
+    return {
+      persisted: unfinishedOf(inScope(stored)),
+      keptByHosts: unfinishedOf(inScope(hosts.flatMap(({ report }) => report.kept))),
+      topRunning: topOf(inScope(stored), ['active', 'idle']),
+      topSuspended: topOf(inScope(stored), ['suspended']),
+      attention: {
+        faults: faults.map((group) => ({ ...group, reason: seesData(group.service) ? group.reason : null })),
+        longRunning: { count: longRunning, since },
+        stranded: views.flatMap(({ name, versions }) =>
+          versions
+            .filter(({ stranded }) => stranded > 0)
+            .map(({ version, stranded }) => ({ service: name, version, count: stranded })),
+        ),
+        stopped: [
+          ...new Set(
+            views.filter(({ isRunning }) => !isRunning).map(({ site, application }) => `${site}/${application}`),
+          ),
+        ],
+      },
+      levels: [...new Set(services.map((service) => settings.resolve('monitoring', scopeOf(service), server).value))],
+    };
+  },
+);
+
+export const getDashboard = useCase(
+  {
+    route: 'GET /dashboard',
+    summary: 'The whole dashboard: the live figures and the history',
+    role: 'observer',
+    input: periodInput,
+  },
+  async (session, input): Promise<LiveFigures & History> => {
+    const [live, history] = await Promise.all([
+      getLiveFigures(session, { scope: input.scope }),
+      getHistory(session, input),
+    ]);
+    return { ...live, ...history };
+  },
+);
+
+function unfinishedOf(totals: readonly StatusCount[]): Unfinished {
+  const { active, idle, suspended } = countsOf(totals);
+  return { active, idle, suspended };
+}
+
+function topOf(totals: readonly StatusCount[], statuses: readonly Status[]): Ranked[] {
+  const byService = groupBy(
+    totals.filter(({ status }) => statuses.includes(status)),
+    ({ service }) => service,
+  );
+  return Array.from(byService, ([name, own]) => ({ name, count: own.reduce((sum, { count }) => sum + count, 0) }))
+    .sort(mostFirst)
+    .slice(0, 5);
+}

@@ -1,0 +1,149 @@
+import { z } from 'zod';
+import { comparisonsOf } from '../../db/comparison.ts';
+import { comparisonSchema, idSchema, nameSchema, several, timeSchema, wordOf } from '../../persistence/filter.ts';
+import { serverOf } from '../../settings/scope.ts';
+import { scopeSchema } from '../../settings/scope-schema.ts';
+import type { TrackedEvent } from '../../tracking/entry.ts';
+import { allEvents, countEvents, type EventSelection, findEvents } from '../../tracking/events.ts';
+import { type Detail, RECORD_TYPES, severityOf } from '../../tracking/record.ts';
+import { download, exportFormat, fieldColumns } from '../export.ts';
+import { isoTime } from '../instances/row.ts';
+import type { Session } from '../session.ts';
+import { limit, type Page, useCase } from '../use-case.ts';
+
+/** What an observer sees of a record's detail: nothing that a message, a variable or an error could have put there. */
+const OPEN_DETAILS = new Set([
+  'code',
+  'status',
+  'cause',
+  'policy',
+  'attempt',
+  'span',
+  'parent',
+  'outcome',
+  'caller',
+  'by',
+  'change',
+  'from',
+  'to',
+]);
+
+export const eventFilterSchema = z.strictObject({
+  scope: scopeSchema.default('farm'),
+  service: several(nameSchema).optional(),
+  server: nameSchema.optional(),
+  from: timeSchema.optional(),
+  to: timeSchema.optional(),
+  type: several(wordOf(RECORD_TYPES)).optional(),
+  severity: several(wordOf(['info', 'warning', 'error'])).optional(),
+  instance: idSchema.optional(),
+  trace: idSchema.optional(),
+  /** The activity or the operation. */
+  name: nameSchema.optional(),
+  code: nameSchema.optional(),
+  /** Tests on tracked variables. */
+  where: several(comparisonSchema, null).optional(),
+});
+
+export const eventPaging = {
+  limit,
+  cursor: z
+    .string()
+    .regex(/^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\.\d+$/, 'It is not from this list')
+    .optional(),
+};
+
+const order = z._default(wordOf(['newest', 'oldest']), 'newest');
+
+export interface EventView extends Omit<TrackedEvent, 'at'> {
+  readonly at: string;
+}
+
+export const listEvents = useCase(
+  {
+    route: 'GET /events',
+    summary: 'List tracked events',
+    role: 'observer',
+    input: eventFilterSchema.extend({ ...eventPaging, order }),
+  },
+  async (session, { limit, cursor, order, ...filter }): Promise<Page<EventView> & { total: number | null }> => {
+    const { sql } = session.farm.tracking;
+    const selection = await selectEvents(session, filter);
+    const [page, total] = await Promise.all([
+      findEvents(sql, selection, { limit, after: cursor, descending: order === 'newest' }),
+      countEvents(sql, selection),
+    ]);
+    const isWhole = cursor === undefined && page.nextCursor === null;
+    return {
+      items: page.items.map(await eventViewer(session)),
+      nextCursor: page.nextCursor,
+      total: total ?? (isWhole ? page.items.length : null),
+    };
+  },
+);
+
+export const exportEvents = useCase(
+  {
+    route: 'GET /events/export',
+    summary: 'Download every event that matches a filter',
+    role: 'observer',
+    input: eventFilterSchema.extend({ format: exportFormat, order }),
+  },
+  async (session, { format, order, ...filter }) => {
+    const [selection, view] = [await selectEvents(session, filter), await eventViewer(session)];
+    async function* pages(): AsyncGenerator<EventView[]> {
+      for await (const page of allEvents(session.farm.tracking.sql, selection, order === 'newest'))
+        yield page.map(view);
+    }
+    const columns = fieldColumns<EventView>(
+      'at',
+      'type',
+      'severity',
+      'service',
+      'server',
+      'instanceId',
+      'name',
+      'duration',
+      'traceId',
+      'detail',
+      'variables',
+    );
+    return download('events', format, columns, pages());
+  },
+);
+
+export async function selectEvents(
+  session: Session,
+  filter: z.output<typeof eventFilterSchema>,
+): Promise<EventSelection> {
+  const { scope, service: named, type = RECORD_TYPES, severity, from, to, instance, trace, name, code, where } = filter;
+  const visible = await session.services(scope, where?.length ? 'operator' : 'observer');
+  const services = visible.map((service) => service.name).filter((service) => named?.includes(service) ?? true);
+  return {
+    ...{ services, trace, name, code },
+    isWholeFarm: session.may('operator', 'farm') && services.length === (await session.catalogue()).length,
+    server: serverOf(scope) ?? filter.server,
+    types: type.filter((candidate) => severity?.includes(severityOf(candidate)) ?? true),
+    from: from === undefined ? undefined : Date.parse(from),
+    to: to === undefined ? undefined : Date.parse(to),
+    instances: instance === undefined ? undefined : [instance],
+    variables: comparisonsOf(where),
+  };
+}
+
+export async function eventViewer(session: Session): Promise<(event: TrackedEvent) => EventView> {
+  const seesData = await session.dataAccess();
+  return (event) => {
+    const view = { ...event, at: isoTime(event.at) };
+    return seesData(event.service) ? view : { ...view, variables: undefined, detail: openDetail(event) };
+  };
+}
+
+function openDetail({ type, detail }: TrackedEvent): Detail | undefined {
+  if (!detail || type === 'variables.changed' || type === 'message.body' || type.startsWith('custom.'))
+    return undefined;
+  // A reason is open if an operator gave it.
+  return Object.fromEntries(
+    Object.entries(detail).filter(([name]) => OPEN_DETAILS.has(name) || (name === 'reason' && 'by' in detail)),
+  );
+}

@@ -1,0 +1,95 @@
+import { z } from 'zod';
+import { groupBy } from '../../db/grouping.ts';
+import { idSchema } from '../../persistence/filter.ts';
+import type { TrackedEvent } from '../../tracking/entry.ts';
+import { findEvents } from '../../tracking/events.ts';
+import { notFound } from '../errors.ts';
+import { useCase } from '../use-case.ts';
+import { selectEvents } from './events.ts';
+
+const MOST_EVENTS = 2000;
+
+export interface TraceSpan {
+  readonly id: string;
+  readonly kind: 'call' | 'send' | 'activity';
+  readonly name: string;
+  readonly service: string;
+  readonly server: string;
+  readonly instanceId: string | undefined;
+  /** Milliseconds since 1970. */
+  readonly start: number;
+  readonly duration: number;
+  /** The code of what went wrong. */
+  readonly failure: string | null;
+  readonly depth: number;
+}
+
+type Piece = Omit<TraceSpan, 'depth'> & { readonly parent: string | undefined };
+
+export const getTrace = useCase(
+  {
+    route: 'GET /traces/{id}',
+    summary: 'A trace as a tree of calls, sends and activities, across services and servers',
+    role: 'observer',
+    input: z.strictObject({ id: idSchema }),
+  },
+  async (session, { id }): Promise<{ spans: TraceSpan[]; isCut: boolean }> => {
+    const selection = await selectEvents(session, { scope: 'farm', trace: id });
+    const { items, nextCursor } = await findEvents(session.farm.tracking.sql, selection, {
+      limit: MOST_EVENTS,
+      descending: false,
+    });
+    const pieces = piecesOf(items);
+    if (pieces.length === 0) throw notFound('trace');
+
+    const known = new Set(pieces.map((piece) => piece.id));
+    const children = groupBy(pieces, ({ parent }) => (parent !== undefined && known.has(parent) ? parent : undefined));
+    const below = (parent: string | undefined, depth: number): TraceSpan[] =>
+      (children.get(parent) ?? [])
+        .sort((a, b) => a.start - b.start)
+        .flatMap(({ parent: _parent, ...span }) => [{ ...span, depth }, ...below(span.id, depth + 1)]);
+    return { spans: below(undefined, 0), isCut: nextCursor !== null };
+  },
+);
+
+function piecesOf(events: readonly TrackedEvent[]): Piece[] {
+  const latestCall = new Map<string | undefined, TrackedEvent>();
+  const sends = new Set(
+    events.filter(({ type }) => type === 'message.sent').map(({ service, name }) => `${service} ${name}`),
+  );
+
+  return events.flatMap((event, index): Piece[] => {
+    const { type, name = '', service, server, instanceId, at, duration = 0, detail } = event;
+    const text = (field: string, source = detail): string | undefined => source?.[field]?.toString();
+    const piece = {
+      id: text('span') ?? event.id,
+      parent: text('parent'),
+      name,
+      service,
+      server,
+      instanceId,
+      start: at - duration,
+      duration,
+      failure: null,
+    };
+
+    if (type === 'message.received') {
+      latestCall.set(instanceId, event);
+      const end = events
+        .slice(index)
+        .find((later) => later.instanceId === instanceId && later.type.startsWith('call.'));
+      return [{ ...piece, kind: 'call', duration: end?.duration ?? 0, failure: text('code', end?.detail) ?? null }];
+    }
+    if (type === 'message.sent')
+      return [{ ...piece, kind: 'send', failure: text('outcome') === 'delivered' ? null : (text('outcome') ?? null) }];
+
+    // Activities that began in an earlier turn, such as a week's wait, would dwarf the rest.
+    const call = latestCall.get(instanceId);
+    const isShown =
+      ['activity.completed', 'activity.faulted', 'step.retrying'].includes(type) &&
+      !name.includes('/') &&
+      !sends.has(`${service} ${name}`);
+    if (!call || !isShown || piece.start < call.at || name === call.name) return [];
+    return [{ ...piece, kind: 'activity', parent: text('span', call.detail), failure: text('code') ?? null }];
+  });
+}

@@ -1,0 +1,132 @@
+import { z } from 'zod';
+import { groupBy } from '../db/grouping.ts';
+import { nameSchema } from '../persistence/filter.ts';
+import { isFinished, STATUSES, type Status } from '../persistence/instance.ts';
+import { type PublishedService, publishedVersions } from '../persistence/postgres/catalogue.ts';
+import { statusTotals } from '../persistence/postgres/totals.ts';
+import type { StatusCount } from '../persistence/store.ts';
+import { type Scope, scopeOf, serverOf } from '../settings/scope.ts';
+import { scopeSchema } from '../settings/scope-schema.ts';
+import type { Outline } from '../workflow/definition/outline.ts';
+import { notFound } from './errors.ts';
+import type { Session } from './session.ts';
+import { useCase, wholeNumber } from './use-case.ts';
+
+export type Counts = Readonly<Record<Status, number>>;
+
+export interface VersionView {
+  readonly version: number;
+  readonly counts: Counts;
+  /** The servers that can run it now. */
+  readonly servers: readonly string[];
+  /** Its unfinished instances, if no server can run them. */
+  readonly stranded: number;
+}
+
+export interface ServiceView extends PublishedService {
+  readonly scope: Scope;
+  /** Where callers reach it on a host. */
+  readonly path: string;
+  readonly isRunning: boolean;
+  readonly currentVersion: number;
+  readonly counts: Counts;
+  /** Newest first. */
+  readonly versions: readonly VersionView[];
+}
+
+export const listServices = useCase(
+  {
+    route: 'GET /services',
+    summary: 'List the services, with their versions and live counts',
+    role: 'observer',
+    input: z.strictObject({ scope: scopeSchema.default('farm') }),
+  },
+  async (session, { scope }): Promise<{ items: ServiceView[] }> => {
+    const views = await serviceViews(session, await session.services(scope));
+    const server = serverOf(scope);
+    return {
+      items: views.filter(
+        ({ versions }) => server === undefined || versions.some(({ servers }) => servers.includes(server)),
+      ),
+    };
+  },
+);
+
+export const getService = useCase(
+  {
+    route: 'GET /services/{service}',
+    summary: 'Show a service with the tree and the schemas of one version, its current one unless given',
+    role: 'observer',
+    input: z.strictObject({ service: nameSchema, version: wholeNumber.optional() }),
+  },
+  async (
+    session,
+    { service: name, version },
+  ): Promise<ServiceView & { version: number; outline: Outline; addresses: string[] }> => {
+    const [view] = await serviceViews(session, [await session.service(name, 'observer')]);
+    const shown = (await publishedVersions(session.sql, [name])).find(
+      (published) => published.version === (version ?? view?.currentVersion),
+    );
+    if (!view || !shown) throw notFound('version');
+
+    const hosts = (await session.processes()).filter(
+      ({ state, services }) => state === 'alive' && Object.hasOwn(services, name),
+    );
+    return {
+      ...view,
+      version: shown.version,
+      outline: shown.outline,
+      addresses: hosts.flatMap(({ report }) => (report.address ? report.address + view.path : [])),
+    };
+  },
+);
+
+export async function serviceViews(session: Session, services: readonly PublishedService[]): Promise<ServiceView[]> {
+  const [published, stored, processes, settings] = await Promise.all([
+    session.sql<{ service: string; version: number }>(
+      'select service, version from perdure.service_versions order by version desc',
+    ),
+    statusTotals(session.sql),
+    session.processes(),
+    session.settings(),
+  ]);
+  const alive = processes.filter(({ state }) => state === 'alive');
+  const totalsOf = groupBy([...stored, ...alive.flatMap(({ report }) => report.kept)], ({ service }) => service);
+  const versionsOf = groupBy(published, ({ service }) => service);
+
+  return services.map((service) => {
+    const { name, site, application } = service;
+    const scope = scopeOf(service);
+    const totals = totalsOf.get(name) ?? [];
+    const versions = (versionsOf.get(name) ?? []).map(({ version }): VersionView => {
+      const own = totals.filter((total) => total.version === version);
+      const servers = [
+        ...new Set(
+          alive
+            .filter(({ services }) => Object.hasOwn(services, name) && services[name]?.includes(version))
+            .map(({ server }) => server),
+        ),
+      ];
+      const unfinished = own.reduce((sum, { status, count }) => (isFinished(status) ? sum : sum + count), 0);
+      return { version, servers, counts: countsOf(own), stranded: servers.length === 0 ? unfinished : 0 };
+    });
+
+    const chosen = settings.resolve('currentVersion', scope).value;
+    const newest = versions.find(({ servers }) => servers.length > 0) ?? versions[0];
+    return {
+      ...service,
+      scope,
+      path: `/${site}/${application}/${name}`,
+      isRunning: settings.resolve('running', scope).value,
+      currentVersion: chosen === 'newest' ? (newest?.version ?? 1) : chosen,
+      counts: countsOf(totals),
+      versions,
+    };
+  });
+}
+
+export function countsOf(totals: readonly Pick<StatusCount, 'status' | 'count'>[]): Counts {
+  const counts = Object.fromEntries(STATUSES.map((status) => [status, 0])) as Record<Status, number>;
+  for (const { status, count } of totals) counts[status] += count;
+  return counts;
+}

@@ -1,0 +1,293 @@
+import { isDeepStrictEqual } from 'node:util';
+import { z } from 'zod';
+import type { Prisma } from '../db/generated/client.ts';
+import { sqlIn } from '../db/prisma.ts';
+import { type Assignment, Inheritance } from '../settings/inheritance.ts';
+import {
+  duration,
+  isSettingName,
+  SETTING_NAMES,
+  SETTINGS,
+  type Setting,
+  type SettingName,
+} from '../settings/schema.ts';
+import { contains, kindOf, lineageOf, type Scope, scopeOf, serverOf } from '../settings/scope.ts';
+import { scopeSchema } from '../settings/scope-schema.ts';
+import { announceChange, readSettings } from '../settings/table.ts';
+import { parseDuration } from '../workflow/values/duration.ts';
+import { describeIssue } from '../workflow/values/fields.ts';
+import { AdminError, notFound } from './errors.ts';
+import { databaseTime } from './farm.ts';
+import type { Session } from './session.ts';
+import { flag, reason, useCase, wholeNumber } from './use-case.ts';
+
+export interface SettingView {
+  readonly value: unknown;
+  readonly from: Scope | 'default';
+  /** When a temporary value ends. */
+  readonly until?: string;
+  /** What it would be without this scope's own value. */
+  readonly inherited: unknown;
+  readonly overriddenAt: readonly { scope: Scope; value: unknown }[];
+  readonly differsOn: readonly { server: string; value: unknown }[];
+}
+
+export interface SettingChange {
+  readonly scope: Scope;
+  readonly name: SettingName;
+  /** What is set at the scope itself. Null inherits. */
+  readonly before: unknown;
+  readonly after: unknown;
+  /** The services whose value it changes. */
+  readonly affects: readonly string[];
+}
+
+type Wish = Pick<Assignment, 'scope' | 'name' | 'value'>;
+
+export const getSettings = useCase(
+  {
+    route: 'GET /settings',
+    summary: "Show a scope's settings, and where each value comes from",
+    role: 'observer',
+    input: z.strictObject({ scope: scopeSchema.default('farm') }),
+  },
+  (session, { scope }) => viewOf(session, scope),
+);
+
+export const changeSettings = useCase(
+  {
+    route: 'PATCH /settings',
+    summary: 'Set values at a scope. Null inherits again. With "for", they revert by themselves after that long',
+    role: 'administrator',
+    input: z
+      .object({ scope: scopeSchema.default('farm'), reason, for: duration({ least: '1s' }).optional() })
+      .catchall(z.unknown()),
+  },
+  async (session, { scope, reason, for: length, ...values }) => {
+    await requireScope(session, scope, 'administrator');
+    await apply(session, () => wishesAt(scope, values), { reason, length });
+    return viewOf(session, scope);
+  },
+);
+
+export const previewSettings = useCase(
+  {
+    route: 'POST /settings/preview',
+    summary: 'See what setting these values would change, and where',
+    role: 'administrator',
+    input: z.strictObject({ scope: scopeSchema, values: z.record(z.string(), z.unknown()) }),
+  },
+  async (session, { scope, values }): Promise<{ changes: SettingChange[] }> => {
+    await requireScope(session, scope, 'administrator');
+    return { changes: await apply(session, () => wishesAt(scope, values), { dryRun: true }) };
+  },
+);
+
+export const revertSettings = useCase(
+  {
+    route: 'POST /settings/revert',
+    summary: 'Put back the values from before a change in the audit log',
+    role: 'administrator',
+    input: z.strictObject({ entry: wholeNumber, reason }),
+  },
+  async (session, { entry: id, reason }): Promise<{ changes: SettingChange[] }> => {
+    const entry = await session.farm.prisma.auditEntry.findFirst({
+      where: { id, action: 'settings.change', ...session.within('farm', 'administrator') },
+    });
+    if (!entry) throw notFound('change of settings');
+    return {
+      changes: await apply(session, () => wishesAt(entry.scope as Scope, entry.before as object), {
+        reason: reason || `Reverts change ${id}`,
+      }),
+    };
+  },
+);
+
+export const exportSettings = useCase(
+  {
+    route: 'GET /settings/export',
+    summary: 'All lasting values that are set at or under a scope',
+    role: 'observer',
+    input: z.strictObject({ scope: scopeSchema.default('farm') }),
+  },
+  async (session, { scope }): Promise<Record<string, Record<string, unknown>>> => {
+    await requireScope(session, scope, 'observer');
+    const exported: Record<string, Record<string, unknown>> = {};
+    const lasting = (await session.settings()).assignments.filter((set) => !set.until && contains(scope, set.scope));
+    for (const set of lasting.sort((a, b) => `${a.scope} ${a.name}`.localeCompare(`${b.scope} ${b.name}`, 'en'))) {
+      exported[set.scope] = { ...exported[set.scope], [set.name]: set.value };
+    }
+    return exported;
+  },
+);
+
+export const importSettings = useCase(
+  {
+    route: 'POST /settings/import',
+    summary: 'Make the settings at and under a scope equal an export, all or nothing',
+    role: 'administrator',
+    input: z.strictObject({
+      scope: scopeSchema.default('farm'),
+      settings: z.record(z.string(), z.record(z.string(), z.unknown())),
+      reason,
+      dryRun: flag,
+    }),
+  },
+  async (session, { scope: root, settings, reason, dryRun }): Promise<{ changes: SettingChange[] }> => {
+    await requireScope(session, root, 'administrator');
+    const wanted = Object.entries(settings).flatMap(([typed, values]) => {
+      const { data: scope, error } = scopeSchema.safeParse(typed);
+      if (error) throw new AdminError('invalid-input', `${typed}: ${describeIssue(error)}.`);
+      if (!contains(root, scope)) throw new AdminError('invalid-input', `${scope} does not lie within ${root}.`);
+      return wishesAt(scope, values);
+    });
+    const withRemovals = ({ assignments }: Inheritance): Wish[] => [
+      ...assignments
+        .filter(
+          (set) =>
+            !set.until &&
+            contains(root, set.scope) &&
+            !wanted.some(({ scope, name }) => scope === set.scope && name === set.name),
+        )
+        .map((set) => ({ ...set, value: null })),
+      ...wanted,
+    ];
+    return { changes: await apply(session, withRemovals, { reason, dryRun }) };
+  },
+);
+
+async function requireScope(session: Session, scope: Scope, role: 'observer' | 'administrator'): Promise<void> {
+  session.require(role, scope);
+  await session.services(scope);
+}
+
+async function viewOf(session: Session, scope: Scope): Promise<Partial<Record<SettingName, SettingView>>> {
+  await requireScope(session, scope, 'observer');
+  const settings = await readSettings(session.sql);
+  const inheritedOnly = new Inheritance(settings.assignments.filter((set) => set.scope !== scope));
+  const servers =
+    kindOf(scope) === 'server' ? [] : [...new Set(settings.assignments.flatMap((set) => serverOf(set.scope) ?? []))];
+
+  const view = (name: SettingName): SettingView => {
+    const { value, from, until } = settings.resolve(name, scope);
+    const below = settings.assignments.filter(
+      (set) => set.name === name && set.scope !== scope && !serverOf(set.scope),
+    );
+    return {
+      value,
+      from,
+      until: until?.toISOString(),
+      inherited: inheritedOnly.resolve(name, scope).value,
+      overriddenAt: below
+        .filter((set) => kindOf(scope) === 'server' || contains(scope, set.scope))
+        .map((set) => ({ scope: set.scope, value: set.value })),
+      differsOn: servers
+        .map((server) => ({ server, value: settings.resolve(name, scope, server).value }))
+        .filter((there) => !isDeepStrictEqual(there.value, value)),
+    };
+  };
+  return Object.fromEntries(SETTING_NAMES.map((name) => [name, view(name)]));
+}
+
+function wishesAt(scope: Scope, values: object): Wish[] {
+  return Object.entries(values).map(([typed, value]) => {
+    const name = SETTING_NAMES.find((known) => known.toLowerCase() === typed.trim().toLowerCase()) ?? typed;
+    if (!isSettingName(name))
+      throw new AdminError('invalid-input', `There is no setting "${typed}". There are: ${SETTING_NAMES.join(', ')}.`);
+    const { scopes, schema }: Setting = SETTINGS[name];
+    if (!scopes.includes(kindOf(scope)))
+      throw new AdminError('invalid-input', `${name} cannot be set at ${scope}, only for: ${scopes.join(', ')}.`);
+
+    const { data, error } = schema.nullable().safeParse(value);
+    if (error) throw new AdminError('invalid-input', `${describeIssue(error, name).replace(/\.$/, '')}.`);
+    return { scope, name, value: data };
+  });
+}
+
+/** Resolves to what differs from before. Changes are made one at a time, each against what the last one left. */
+async function apply(
+  session: Session,
+  wishesFor: (settings: Inheritance) => Wish[],
+  { reason, length, dryRun }: { reason?: string; length?: string | undefined; dryRun?: boolean },
+): Promise<SettingChange[]> {
+  const services = await session.catalogue();
+  return session.change(async (transaction, audit) => {
+    const sql = sqlIn(transaction);
+    await sql('select 1 from perdure.farm for update');
+    const before = await readSettings(sql);
+    const isAt =
+      (wish: Wish) =>
+      (set: Assignment): boolean =>
+        set.scope === wish.scope && set.name === wish.name;
+    const wishes = wishesFor(before).filter((wish) => {
+      const sets = before.assignments.filter(isAt(wish));
+      return (
+        length !== undefined ||
+        sets.some(({ until }) => until) ||
+        !isDeepStrictEqual(sets[0]?.value ?? null, wish.value)
+      );
+    });
+    await assertVersionsExist(transaction, wishes);
+
+    const after = new Inheritance([
+      ...before.assignments.filter((set) => !wishes.some((wish) => isAt(wish)(set))),
+      ...wishes.filter(({ value }) => value !== null),
+    ]);
+    const changes = wishes.map((wish): SettingChange => {
+      const { scope, name, value } = wish;
+      const valueIn = (settings: Inheritance, place: Scope): unknown =>
+        settings.resolve(name, place, serverOf(scope)).value;
+      const reached = services.filter((service) => lineageOf(scopeOf(service), serverOf(scope)).includes(scope));
+      const affects = reached.filter(
+        (service) => !isDeepStrictEqual(valueIn(before, scopeOf(service)), valueIn(after, scopeOf(service))),
+      );
+      return {
+        scope,
+        name,
+        before: before.assignments.filter(isAt(wish)).find(({ until }) => !until)?.value ?? null,
+        after: value,
+        affects: affects.map((service) => service.name),
+      };
+    });
+    if (dryRun || changes.length === 0) return changes;
+
+    const until = length === undefined ? undefined : new Date((await databaseTime(sql)) + parseDuration(length));
+    for (const { scope, name, value } of wishes) {
+      // A lasting value ends a temporary one. A temporary one only stands in front of the lasting one.
+      await transaction.setting.deleteMany({ where: { scope, name, temporary: until ? true : undefined } });
+      if (value !== null)
+        await transaction.setting.create({
+          data: { scope, name, until, temporary: until !== undefined, value: value as Prisma.InputJsonValue },
+        });
+    }
+    for (const scope of new Set(changes.map((change) => change.scope))) {
+      const side = (which: 'before' | 'after'): object =>
+        Object.fromEntries(
+          changes.filter((change) => change.scope === scope).map((change) => [change.name, change[which]]),
+        );
+      await audit({
+        action: 'settings.change',
+        scope,
+        target: length && `for ${length}`,
+        reason,
+        before: side('before'),
+        after: side('after'),
+      });
+    }
+    await announceChange(sql);
+    return changes;
+  });
+}
+
+async function assertVersionsExist(transaction: Prisma.TransactionClient, wishes: readonly Wish[]): Promise<void> {
+  for (const { scope, name, value: version } of wishes) {
+    if (name !== 'currentVersion' || typeof version !== 'number') continue;
+    const serviceName = scope.slice(scope.lastIndexOf('/') + 1);
+    if ((await transaction.serviceVersion.count({ where: { serviceName, version } })) === 0) {
+      throw new AdminError(
+        'invalid-input',
+        `currentVersion: No host has published version ${version} of ${serviceName}.`,
+      );
+    }
+  }
+}

@@ -1,0 +1,55 @@
+import { Database } from '../db/database.ts';
+import { hasEmbeddedData } from '../db/embedded/server.ts';
+import { inspectSchema } from '../db/migrations.ts';
+import { deploymentsOf } from '../host/config.ts';
+import { assertInstancesFit } from '../host/deployment-check.ts';
+import { isFinished } from '../persistence/instance.ts';
+import { publishedVersions } from '../persistence/postgres/catalogue.ts';
+import { PostgresStore } from '../persistence/postgres/store.ts';
+import { loadConfig } from './config-file.ts';
+import { outsideDatabases, readEnvironment, withDatabases } from './environment.ts';
+
+/** Says what a host would say at its start, and changes nothing. */
+export async function runCheck(options: { config: string }): Promise<void> {
+  const environment = readEnvironment();
+  const deployments = deploymentsOf((await loadConfig(options.config)).default);
+  console.log(
+    `The definitions load: ${deployments.map(({ name, versions }) => `${name} ${versions.map(({ version }) => `v${version}`).join(' ')}`).join(', ')}.`,
+  );
+  if (!outsideDatabases(environment) && !hasEmbeddedData(environment.PERDURE_HOME)) {
+    console.log(
+      'There is no database here, so no instance was checked. Set PERDURE_DATABASE_URL to check against a farm.',
+    );
+    return;
+  }
+
+  await withDatabases(environment, async (urls) => {
+    const database = new Database('persistence', urls.persistence);
+    try {
+      if ((await inspectSchema('persistence', database.sql)).kind !== 'empty') {
+        const store = new PostgresStore(database, { id: '', server: '' });
+        await assertInstancesFit(
+          deployments,
+          await publishedVersions(
+            database.sql,
+            deployments.map(({ name }) => name),
+          ),
+          store,
+        );
+
+        for (const { service, version, status, count } of await store.count()) {
+          const isDropped = deployments.some(
+            ({ name, versions }) => name === service && !versions.some((kept) => kept.version === version),
+          );
+          if (isDropped && !isFinished(status))
+            console.log(
+              `Version ${version} of ${service} has ${count} ${status} instances, and is not in this config. They need a host that has it.`,
+            );
+        }
+      }
+      console.log(`Every unfinished instance of these versions in ${database.address} can go on.`);
+    } finally {
+      await database.close();
+    }
+  });
+}
