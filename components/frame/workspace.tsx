@@ -23,9 +23,9 @@ export function Workspace({ title, tools, actions, details, children }: Workspac
           {children}
         </div>
       </main>
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
       <aside
         aria-label="Actions and details"
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
         tabIndex={0}
         className="flex shrink-0 flex-col gap-5 border-t bg-pane p-3 -outline-offset-2 empty:hidden lg:w-64 lg:overflow-y-auto lg:border-t-0 lg:border-l"
       >

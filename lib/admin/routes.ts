@@ -13,8 +13,8 @@ export interface Route extends Description {
 
 /** Those with fewer parameters first, so that `/instances/export` is not taken for an id. */
 export const ROUTES: readonly Route[] = Object.entries(useCases)
-  .map(([name, useCase]): Route => {
-    const { route, summary, role, input } = useCase;
+  .map(([name, run]): Route => {
+    const { route, summary, role, input } = run;
     const [method = '', path = ''] = route.split(' ');
     const parameters = Array.from(path.matchAll(/\{(\w+)\}/g), ([, parameter = '']) => parameter);
     return {
@@ -26,7 +26,7 @@ export const ROUTES: readonly Route[] = Object.entries(useCases)
       summary,
       role,
       input,
-      run: (session, given) => useCase(session, given as never),
+      run: (session, given) => run(session, given as never),
     };
   })
   .sort((a, b) => a.parameters.length - b.parameters.length);

@@ -3,7 +3,7 @@ import { sqlIn } from '../db/prisma.ts';
 import { nameSchema } from '../persistence/filter.ts';
 import { forgetProcesses, type Process } from '../persistence/postgres/processes.ts';
 import { isoTime } from './instances/row.ts';
-import { useCase } from './use-case.ts';
+import { defineUseCase } from './use-case.ts';
 
 export interface ServerView {
   readonly name: string;
@@ -19,7 +19,7 @@ export interface ServerView {
   readonly leaseUntil: string;
 }
 
-export const listServers = useCase(
+export const listServers = defineUseCase(
   {
     route: 'GET /servers',
     summary: 'List the servers. Only a role on the whole farm sees any',
@@ -33,7 +33,7 @@ export const listServers = useCase(
   },
 );
 
-export const forgetServer = useCase(
+export const forgetServer = defineUseCase(
   {
     route: 'DELETE /servers/{name}',
     summary: 'Take a server that has gone for good off the list',

@@ -10,7 +10,7 @@ import { scopeSchema } from '../settings/scope-schema.ts';
 import type { Outline } from '../workflow/definition/outline.ts';
 import { notFound } from './errors.ts';
 import type { Session } from './session.ts';
-import { useCase, wholeNumber } from './use-case.ts';
+import { defineUseCase, wholeNumber } from './use-case.ts';
 
 export type Counts = Readonly<Record<Status, number>>;
 
@@ -34,7 +34,7 @@ export interface ServiceView extends PublishedService {
   readonly versions: readonly VersionView[];
 }
 
-export const listServices = useCase(
+export const listServices = defineUseCase(
   {
     route: 'GET /services',
     summary: 'List the services, with their versions and live counts',
@@ -52,7 +52,7 @@ export const listServices = useCase(
   },
 );
 
-export const getService = useCase(
+export const getService = defineUseCase(
   {
     route: 'GET /services/{service}',
     summary: 'Show a service with the tree and the schemas of one version, its current one unless given',

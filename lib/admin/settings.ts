@@ -19,7 +19,7 @@ import { describeIssue } from '../workflow/values/fields.ts';
 import { AdminError, notFound } from './errors.ts';
 import { databaseTime } from './farm.ts';
 import type { Session } from './session.ts';
-import { flag, reason, useCase, wholeNumber } from './use-case.ts';
+import { defineUseCase, flag, reason, wholeNumber } from './use-case.ts';
 
 export interface SettingView {
   readonly value: unknown;
@@ -44,7 +44,7 @@ export interface SettingChange {
 
 type Wish = Pick<Assignment, 'scope' | 'name' | 'value'>;
 
-export const getSettings = useCase(
+export const getSettings = defineUseCase(
   {
     route: 'GET /settings',
     summary: "Show a scope's settings, and where each value comes from",
@@ -54,7 +54,7 @@ export const getSettings = useCase(
   (session, { scope }) => viewOf(session, scope),
 );
 
-export const changeSettings = useCase(
+export const changeSettings = defineUseCase(
   {
     route: 'PATCH /settings',
     summary: 'Set values at a scope. Null inherits again. With "for", they revert by themselves after that long',
@@ -70,7 +70,7 @@ export const changeSettings = useCase(
   },
 );
 
-export const previewSettings = useCase(
+export const previewSettings = defineUseCase(
   {
     route: 'POST /settings/preview',
     summary: 'See what setting these values would change, and where',
@@ -83,7 +83,7 @@ export const previewSettings = useCase(
   },
 );
 
-export const revertSettings = useCase(
+export const revertSettings = defineUseCase(
   {
     route: 'POST /settings/revert',
     summary: 'Put back the values from before a change in the audit log',
@@ -103,7 +103,7 @@ export const revertSettings = useCase(
   },
 );
 
-export const exportSettings = useCase(
+export const exportSettings = defineUseCase(
   {
     route: 'GET /settings/export',
     summary: 'All lasting values that are set at or under a scope',
@@ -121,7 +121,7 @@ export const exportSettings = useCase(
   },
 );
 
-export const importSettings = useCase(
+export const importSettings = defineUseCase(
   {
     route: 'POST /settings/import',
     summary: 'Make the settings at and under a scope equal an export, all or nothing',

@@ -23,7 +23,7 @@ export interface Description<Input extends z.ZodObject = z.ZodObject> {
 export type UseCase<Input extends z.ZodObject = z.ZodObject, Output = unknown> = Description<Input> &
   ((session: Session, input: z.input<Input> | Query) => Promise<Output>);
 
-export function useCase<Input extends z.ZodObject, Output>(
+export function defineUseCase<Input extends z.ZodObject, Output>(
   description: Description<Input>,
   run: (session: Session, input: z.output<Input>) => Promise<Output>,
 ): UseCase<Input, Output> {

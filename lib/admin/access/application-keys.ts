@@ -9,13 +9,13 @@ import { scopeSchema } from '../../settings/scope-schema.ts';
 import { announceChange } from '../../settings/table.ts';
 import { AdminError, notFound } from '../errors.ts';
 import { isoTime } from '../instances/row.ts';
-import { reason, useCase } from '../use-case.ts';
+import { defineUseCase, reason } from '../use-case.ts';
 
 export interface KeyView extends Pick<ApplicationKey, 'id' | 'name' | 'scope' | 'operations'> {
   readonly createdAt: string;
 }
 
-export const listKeys = useCase(
+export const listKeys = defineUseCase(
   {
     route: 'GET /keys',
     summary: "List the applications' keys",
@@ -31,7 +31,7 @@ export const listKeys = useCase(
   },
 );
 
-export const createKey = useCase(
+export const createKey = defineUseCase(
   {
     route: 'POST /keys',
     summary: 'Create a key that lets a program call an application, or only some of its operations',
@@ -71,7 +71,7 @@ export const createKey = useCase(
   },
 );
 
-export const revokeKey = useCase(
+export const revokeKey = defineUseCase(
   {
     route: 'DELETE /keys/{id}',
     summary: "Revoke an application's key",

@@ -5,7 +5,7 @@ import type { Scope } from '../../settings/scope.ts';
 import { scopeSchema } from '../../settings/scope-schema.ts';
 import { download, exportFormat, fieldColumns, pagesFrom } from '../export.ts';
 import { isoTime } from '../instances/row.ts';
-import { limit, type Page, useCase, wholeNumber } from '../use-case.ts';
+import { defineUseCase, limit, type Page, wholeNumber } from '../use-case.ts';
 
 /** Entries about access are for administrators. These are for everyone in their scope. */
 const OPEN_ACTIONS = ['instance.', 'bulk.', 'settings.', 'purge.'];
@@ -34,7 +34,7 @@ const filterSchema = z.strictObject({
   to: timeSchema.optional(),
 });
 
-export const listAudit = useCase(
+export const listAudit = defineUseCase(
   {
     route: 'GET /audit',
     summary: 'Search the audit log, newest first',
@@ -78,7 +78,7 @@ export const listAudit = useCase(
   },
 );
 
-export const exportAudit = useCase(
+export const exportAudit = defineUseCase(
   {
     route: 'GET /audit/export',
     summary: 'Download every audit entry that matches a filter',

@@ -7,7 +7,7 @@ import type { Scope } from '../../settings/scope.ts';
 import { parseDuration } from '../../workflow/values/duration.ts';
 import { notFound } from '../errors.ts';
 import { isoTime } from '../instances/row.ts';
-import { reason, useCase } from '../use-case.ts';
+import { defineUseCase, reason } from '../use-case.ts';
 import { grantScopeSchema, roleSchema } from './users.ts';
 
 export interface TokenView extends Pick<Token, 'id' | 'name' | 'role' | 'scope'> {
@@ -15,7 +15,7 @@ export interface TokenView extends Pick<Token, 'id' | 'name' | 'role' | 'scope'>
   readonly expiresAt: string | null;
 }
 
-export const listTokens = useCase(
+export const listTokens = defineUseCase(
   {
     route: 'GET /tokens',
     summary: 'List the API tokens in your scope',
@@ -31,7 +31,7 @@ export const listTokens = useCase(
   },
 );
 
-export const createToken = useCase(
+export const createToken = defineUseCase(
   {
     route: 'POST /tokens',
     summary: 'Create an API token. Only its hash is kept, so the answer is the one place where it shows',
@@ -55,7 +55,7 @@ export const createToken = useCase(
   },
 );
 
-export const revokeToken = useCase(
+export const revokeToken = defineUseCase(
   {
     route: 'DELETE /tokens/{id}',
     summary: 'Revoke an API token',

@@ -7,7 +7,7 @@ import { scopeSchema } from '../../settings/scope-schema.ts';
 import { AdminError, notFound } from '../errors.ts';
 import { type Actor, type Grant, ROLES } from '../roles.ts';
 import type { AuditNote, Session } from '../session.ts';
-import { reason, useCase } from '../use-case.ts';
+import { defineUseCase, reason } from '../use-case.ts';
 import { attemptPassword, userNameSchema } from './identity.ts';
 import { hashPassword, passwordSchema } from './passwords.ts';
 import { issueLink, lockUsers } from './setup-links.ts';
@@ -25,12 +25,12 @@ export interface UserView {
   readonly grants: readonly Grant[];
 }
 
-export const whoAmI = useCase(
+export const whoAmI = defineUseCase(
   { route: 'GET /me', summary: 'Who is calling, and their roles', role: 'observer', input: z.strictObject({}) },
   async ({ actor: { name, grants } }): Promise<Omit<Actor, 'userId'>> => ({ name, grants }),
 );
 
-export const changePassword = useCase(
+export const changePassword = defineUseCase(
   {
     route: 'PUT /me/password',
     summary: "Change one's own password, which ends all one's sessions",
@@ -56,7 +56,7 @@ export const changePassword = useCase(
   },
 );
 
-export const listUsers = useCase(
+export const listUsers = defineUseCase(
   {
     route: 'GET /users',
     summary: 'List the users who have a role in your scope',
@@ -82,7 +82,7 @@ export const listUsers = useCase(
   },
 );
 
-export const createUser = useCase(
+export const createUser = defineUseCase(
   {
     route: 'POST /users',
     summary: 'Create a user with a role. The answer has the one-time link that sets their password',
@@ -104,7 +104,7 @@ export const createUser = useCase(
   },
 );
 
-export const grantRole = useCase(
+export const grantRole = defineUseCase(
   {
     route: 'PUT /users/{name}/role',
     summary: 'Give a user a role on a scope, or with null take it away',
@@ -124,7 +124,7 @@ export const grantRole = useCase(
   },
 );
 
-export const disableUser = useCase(
+export const disableUser = defineUseCase(
   {
     route: 'PATCH /users/{name}',
     summary: 'Disable a user, which ends their access at once, or enable them again',
@@ -149,7 +149,7 @@ export const disableUser = useCase(
   },
 );
 
-export const deleteUser = useCase(
+export const deleteUser = defineUseCase(
   {
     route: 'DELETE /users/{name}',
     summary: 'Delete a user',
@@ -168,7 +168,7 @@ export const deleteUser = useCase(
   },
 );
 
-export const resetPassword = useCase(
+export const resetPassword = defineUseCase(
   {
     route: 'POST /users/{name}/reset',
     summary: 'Make a one-time link that sets a new password',

@@ -17,7 +17,7 @@ import { scopeSchema } from '../../settings/scope-schema.ts';
 import { AdminError, notFound } from '../errors.ts';
 import type { Role } from '../roles.ts';
 import type { Session } from '../session.ts';
-import { reason, useCase, wholeNumber } from '../use-case.ts';
+import { defineUseCase, reason, wholeNumber } from '../use-case.ts';
 import { isoTime } from './row.ts';
 import { type Search, searchFor } from './selection.ts';
 
@@ -38,7 +38,7 @@ export interface BulkDetail extends BulkProgress {
   readonly leftovers: readonly { outcome: string; reason: string; count: number; examples: string[] }[];
 }
 
-export const previewBulk = useCase(
+export const previewBulk = defineUseCase(
   {
     route: 'POST /bulk/preview',
     summary: 'Count exactly what a bulk command would match',
@@ -52,7 +52,7 @@ export const previewBulk = useCase(
   },
 );
 
-export const startBulk = useCase(
+export const startBulk = defineUseCase(
   {
     route: 'POST /bulk',
     summary: 'Command every instance that a filter matches now, in the background',
@@ -99,7 +99,7 @@ export const startBulk = useCase(
   },
 );
 
-export const listBulk = useCase(
+export const listBulk = defineUseCase(
   {
     route: 'GET /bulk',
     summary: 'List the latest bulk commands',
@@ -118,7 +118,7 @@ export const listBulk = useCase(
   },
 );
 
-export const getBulk = useCase(
+export const getBulk = defineUseCase(
   {
     route: 'GET /bulk/{id}',
     summary: "Show a bulk command's progress, and why it skipped what it did",
@@ -131,7 +131,7 @@ export const getBulk = useCase(
   },
 );
 
-export const stopBulk = useCase(
+export const stopBulk = defineUseCase(
   {
     route: 'POST /bulk/{id}/stop',
     summary: 'Stop a bulk command. What it has not reached is skipped',

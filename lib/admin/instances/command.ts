@@ -13,7 +13,7 @@ import { Recorder } from '../../tracking/recorder.ts';
 import { AdminError, notFound } from '../errors.ts';
 import { databaseTime } from '../farm.ts';
 import type { AuditNote, Session } from '../session.ts';
-import { reason, useCase } from '../use-case.ts';
+import { defineUseCase, reason } from '../use-case.ts';
 import { audited, locate, noteOn } from './locate.ts';
 
 export interface CommandOutcome {
@@ -24,7 +24,7 @@ export interface CommandOutcome {
   readonly unchanged: string | null;
 }
 
-export const commandInstance = useCase(
+export const commandInstance = defineUseCase(
   {
     route: 'POST /instances/{id}/{command}',
     summary: 'Suspend, resume, cancel, terminate or delete an instance',

@@ -7,7 +7,7 @@ import { flattenOutline } from '../../workflow/definition/outline.ts';
 import { readIfPossible, type Snapshot, variablesOf } from '../../workflow/interpreter/snapshot.ts';
 import { readableKey } from '../../workflow/values/key.ts';
 import { type Json, present } from '../../workflow/values/sensitive.ts';
-import { useCase } from '../use-case.ts';
+import { defineUseCase } from '../use-case.ts';
 import { locate } from './locate.ts';
 import { type InstanceRow, isoTime, rowOf } from './row.ts';
 
@@ -38,7 +38,7 @@ export interface InstanceDetail extends InstanceRow {
   readonly underWay: readonly string[];
 }
 
-export const getInstance = useCase(
+export const getInstance = defineUseCase(
   {
     route: 'GET /instances/{id}',
     summary: 'Show an instance: its variables, what it waits for, and why it stopped',

@@ -18,7 +18,7 @@ import { statusTotals } from '../../persistence/postgres/totals.ts';
 import { AdminError } from '../errors.ts';
 import { download, exportFormat, fieldColumns, pagesFrom } from '../export.ts';
 import type { Session } from '../session.ts';
-import { limit, type Page, useCase } from '../use-case.ts';
+import { defineUseCase, limit, type Page } from '../use-case.ts';
 import { type InstanceRow, type Located, rowOf } from './row.ts';
 import { type Search, searchFor } from './selection.ts';
 
@@ -44,7 +44,7 @@ export interface InstanceList extends Page<InstanceRow> {
   readonly silentServers: readonly string[];
 }
 
-export const listInstances = useCase(
+export const listInstances = defineUseCase(
   {
     route: 'GET /instances',
     summary: 'List and count the instances that match a filter',
@@ -72,7 +72,7 @@ export const listInstances = useCase(
   },
 );
 
-export const exportInstances = useCase(
+export const exportInstances = defineUseCase(
   {
     route: 'GET /instances/export',
     summary: 'Download every instance that matches a filter',
@@ -109,7 +109,7 @@ export const exportInstances = useCase(
   },
 );
 
-export const findInstances = useCase(
+export const findInstances = defineUseCase(
   {
     route: 'GET /search',
     summary: 'Find instances by an id, a key or a promoted value',

@@ -5,7 +5,7 @@ import { type Ask, asking } from '../../persistence/postgres/host-requests.ts';
 import { scopeOf } from '../../settings/scope.ts';
 import { AdminError } from '../errors.ts';
 import type { Session } from '../session.ts';
-import { flag, reason, useCase, wholeNumber } from '../use-case.ts';
+import { defineUseCase, flag, reason, wholeNumber } from '../use-case.ts';
 import { audited, type Found, locate, noteOn } from './locate.ts';
 import { hostWith } from './selection.ts';
 
@@ -23,7 +23,7 @@ function hostOf(
     : hostWith(session, instance.service, [instance.version, ...otherVersions], patience);
 }
 
-export const editVariables = useCase(
+export const editVariables = defineUseCase(
   {
     route: 'PATCH /instances/{id}/variables',
     summary: "Change a suspended instance's variables",
@@ -46,7 +46,7 @@ export const editVariables = useCase(
   },
 );
 
-export const fireTimer = useCase(
+export const fireTimer = defineUseCase(
   {
     route: 'POST /instances/{id}/timers/{frame}/fire',
     summary: 'Make one of the timers of an instance due now',
@@ -63,7 +63,7 @@ export const fireTimer = useCase(
   },
 );
 
-export const migrateInstance = useCase(
+export const migrateInstance = defineUseCase(
   {
     route: 'POST /instances/{id}/migrate',
     summary: 'Move an instance to a later version, or with dryRun see whether it could move',
@@ -88,7 +88,7 @@ export const migrateInstance = useCase(
   },
 );
 
-export const callOperation = useCase(
+export const callOperation = defineUseCase(
   {
     route: 'POST /services/{service}/operations/{operation}',
     summary: "Send a message in a caller's place, to one instance if it is named",

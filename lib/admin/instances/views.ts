@@ -5,9 +5,9 @@ import { promotedVariables } from '../../persistence/postgres/catalogue.ts';
 import type { Scope } from '../../settings/scope.ts';
 import { scopeSchema } from '../../settings/scope-schema.ts';
 import { notFound } from '../errors.ts';
-import { useCase } from '../use-case.ts';
+import { defineUseCase } from '../use-case.ts';
 
-export const listViews = useCase(
+export const listViews = defineUseCase(
   {
     route: 'GET /views',
     summary: 'List the saved views of a scope, and the promoted variables that its lists can show',
@@ -29,7 +29,7 @@ export const listViews = useCase(
   },
 );
 
-export const saveView = useCase(
+export const saveView = defineUseCase(
   {
     route: 'PUT /views',
     summary: 'Save a view of the instances for everyone in its scope',
@@ -57,7 +57,7 @@ export const saveView = useCase(
   },
 );
 
-export const deleteView = useCase(
+export const deleteView = defineUseCase(
   {
     route: 'DELETE /views/{id}',
     summary: 'Delete a saved view',

@@ -3,7 +3,7 @@ import { UNFINISHED } from '../../persistence/instance.ts';
 import { groupInstances } from '../../persistence/postgres/search.ts';
 import { scopeOf } from '../../settings/scope.ts';
 import { sumRollups } from '../../tracking/figures.ts';
-import { useCase, wholeNumber } from '../use-case.ts';
+import { defineUseCase, wholeNumber } from '../use-case.ts';
 import { periodInput, resolvePeriod } from './period.ts';
 
 export interface ActivityFigures {
@@ -15,7 +15,7 @@ export interface ActivityFigures {
   faults: number;
 }
 
-export const getActivityFigures = useCase(
+export const getActivityFigures = defineUseCase(
   {
     route: 'GET /services/{service}/activities',
     summary: 'For each activity: the instances there now, and its completions, duration and faults over a period',

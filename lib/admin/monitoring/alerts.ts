@@ -4,7 +4,7 @@ import { kindOf, type Scope } from '../../settings/scope.ts';
 import { scopeSchema } from '../../settings/scope-schema.ts';
 import { AdminError, notFound } from '../errors.ts';
 import { isoTime } from '../instances/row.ts';
-import { useCase } from '../use-case.ts';
+import { defineUseCase } from '../use-case.ts';
 import { ALERT_KIND_NAMES, ALERT_KINDS, type AlertKind } from './alert-kinds.ts';
 
 export interface AlertRuleView {
@@ -27,7 +27,7 @@ export interface AlertView {
   readonly undelivered: string | null;
 }
 
-export const listAlerts = useCase(
+export const listAlerts = defineUseCase(
   {
     route: 'GET /alerts',
     summary: 'List the alert rules, the open alerts and the latest cleared ones',
@@ -58,7 +58,7 @@ export const listAlerts = useCase(
   },
 );
 
-export const addAlertRule = useCase(
+export const addAlertRule = defineUseCase(
   {
     route: 'POST /alerts/rules',
     summary: 'Add a rule. Its alert is open while the measure is at or above the threshold',
@@ -90,7 +90,7 @@ export const addAlertRule = useCase(
   },
 );
 
-export const deleteAlertRule = useCase(
+export const deleteAlertRule = defineUseCase(
   {
     route: 'DELETE /alerts/rules/{id}',
     summary: 'Delete a rule with its alerts',

@@ -11,7 +11,7 @@ import { scopeSchema } from '../../settings/scope-schema.ts';
 import { databaseTime } from '../farm.ts';
 import { isoTime } from '../instances/row.ts';
 import { countsOf, serviceViews } from '../services.ts';
-import { useCase } from '../use-case.ts';
+import { defineUseCase } from '../use-case.ts';
 import { getHistory, type History, mostFirst, type Ranked } from './history.ts';
 import { periodInput } from './period.ts';
 
@@ -36,7 +36,7 @@ export interface LiveFigures {
   readonly levels: readonly Level[];
 }
 
-export const getLiveFigures = useCase(
+export const getLiveFigures = defineUseCase(
   {
     route: 'GET /dashboard/live',
     summary: 'The unfinished instances now, and what needs attention',
@@ -90,7 +90,7 @@ export const getLiveFigures = useCase(
   },
 );
 
-export const getDashboard = useCase(
+export const getDashboard = defineUseCase(
   {
     route: 'GET /dashboard',
     summary: 'The whole dashboard: the live figures and the history',

@@ -5,7 +5,7 @@ import type { Duty } from '../../duties/duty.ts';
 import { type Backlog, measureBacklog } from '../../persistence/postgres/outbox.ts';
 import { DAY, HOUR } from '../../tracking/rollups.ts';
 import type { Farm } from '../farm.ts';
-import { useCase } from '../use-case.ts';
+import { defineUseCase } from '../use-case.ts';
 
 const MEASURE = `
   select relname as name, pg_total_relation_size(oid)::float as bytes, greatest(reltuples, 0)::float as rows
@@ -26,7 +26,7 @@ export interface DatabasesView {
   readonly backlog: Backlog;
 }
 
-export const getDatabases = useCase(
+export const getDatabases = defineUseCase(
   {
     route: 'GET /databases',
     summary: "Both databases' health, size and growth, and how far shipping lags",

@@ -9,7 +9,7 @@ import { type Detail, RECORD_TYPES, severityOf } from '../../tracking/record.ts'
 import { download, exportFormat, fieldColumns } from '../export.ts';
 import { isoTime } from '../instances/row.ts';
 import type { Session } from '../session.ts';
-import { limit, type Page, useCase } from '../use-case.ts';
+import { defineUseCase, limit, type Page } from '../use-case.ts';
 
 /** What an observer sees of a record's detail: nothing that a message, a variable or an error could have put there. */
 const OPEN_DETAILS = new Set([
@@ -59,7 +59,7 @@ export interface EventView extends Omit<TrackedEvent, 'at'> {
   readonly at: string;
 }
 
-export const listEvents = useCase(
+export const listEvents = defineUseCase(
   {
     route: 'GET /events',
     summary: 'List tracked events',
@@ -82,7 +82,7 @@ export const listEvents = useCase(
   },
 );
 
-export const exportEvents = useCase(
+export const exportEvents = defineUseCase(
   {
     route: 'GET /events/export',
     summary: 'Download every event that matches a filter',

@@ -3,7 +3,7 @@ import { type Figure, sumRollups, totalOf } from '../../tracking/figures.ts';
 import { type Percentiles, percentilesOf } from '../../tracking/latency.ts';
 import { METRIC_NAMES, METRICS, type Metric } from '../../tracking/metrics.ts';
 import { isoTime } from '../instances/row.ts';
-import { useCase } from '../use-case.ts';
+import { defineUseCase } from '../use-case.ts';
 import { periodInput, resolvePeriod } from './period.ts';
 
 const TOP = 5;
@@ -34,7 +34,7 @@ export interface History {
   readonly series: readonly ({ at: number } & Record<Metric, number> & Percentiles)[];
 }
 
-export const getHistory = useCase(
+export const getHistory = defineUseCase(
   {
     route: 'GET /dashboard/history',
     summary: 'Calls and instances over a period, from the tracking database',

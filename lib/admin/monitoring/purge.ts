@@ -21,13 +21,13 @@ import { maskedVariables } from '../instances/detail.ts';
 import { audited } from '../instances/locate.ts';
 import { isoTime, rowOf } from '../instances/row.ts';
 import type { Session } from '../session.ts';
-import { flag, reason, useCase } from '../use-case.ts';
+import { defineUseCase, flag, reason } from '../use-case.ts';
 import { eventViewer, listEvents } from './events.ts';
 
 /** Puts rows on disk before they are deleted. */
 type Archive = (rows: readonly object[]) => Promise<void>;
 
-export const purge = useCase(
+export const purge = defineUseCase(
   {
     route: 'POST /purge',
     summary:
@@ -78,7 +78,7 @@ export const purge = useCase(
   },
 );
 
-export const eraseInstance = useCase(
+export const eraseInstance = defineUseCase(
   {
     route: 'POST /instances/{id}/erase',
     summary: 'Remove a finished or deleted instance with all its records and kept replies',

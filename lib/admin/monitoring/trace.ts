@@ -4,7 +4,7 @@ import { idSchema } from '../../persistence/filter.ts';
 import type { TrackedEvent } from '../../tracking/entry.ts';
 import { findEvents } from '../../tracking/events.ts';
 import { notFound } from '../errors.ts';
-import { useCase } from '../use-case.ts';
+import { defineUseCase } from '../use-case.ts';
 import { selectEvents } from './events.ts';
 
 const MOST_EVENTS = 2000;
@@ -26,7 +26,7 @@ export interface TraceSpan {
 
 type Piece = Omit<TraceSpan, 'depth'> & { readonly parent: string | undefined };
 
-export const getTrace = useCase(
+export const getTrace = defineUseCase(
   {
     route: 'GET /traces/{id}',
     summary: 'A trace as a tree of calls, sends and activities, across services and servers',

@@ -6,7 +6,7 @@ import { allEvents, findEvents } from '../../tracking/events.ts';
 import { ENDINGS, type RecordType } from '../../tracking/record.ts';
 import { download, exportFormat, fieldColumns, pagesFrom } from '../export.ts';
 import { isoTime } from '../instances/row.ts';
-import { type Page, useCase } from '../use-case.ts';
+import { defineUseCase, type Page } from '../use-case.ts';
 import { eventFilterSchema, eventPaging, selectEvents } from './events.ts';
 
 export const OUTCOMES = ['unfinished', 'faulted', 'completed', 'cancelled', 'terminated'] as const;
@@ -27,7 +27,7 @@ const filterSchema = eventFilterSchema
   .omit({ type: true, severity: true, name: true, code: true })
   .extend({ outcome: wordOf(OUTCOMES).optional() });
 
-export const listTrackedInstances = useCase(
+export const listTrackedInstances = defineUseCase(
   {
     route: 'GET /tracked-instances',
     summary: 'List instances from their records. The time filter is on their start or, with an outcome, on that',
@@ -58,7 +58,7 @@ export const listTrackedInstances = useCase(
   },
 );
 
-export const exportTrackedInstances = useCase(
+export const exportTrackedInstances = defineUseCase(
   {
     route: 'GET /tracked-instances/export',
     summary: 'Download every tracked instance that matches a filter',
