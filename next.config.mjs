@@ -7,5 +7,4 @@ export default {
   typescript: { ignoreBuildErrors: true },
   // Bundled, because npm leaves out of a package the links through which the build would reach them.
   transpilePackages: ['pg', '@prisma/client'],
-  experimental: { serverActions: { bodySizeLimit: '4mb' } },
 };

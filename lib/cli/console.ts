@@ -85,7 +85,11 @@ async function loadPages(variables: Record<string, string>): Promise<Handler> {
   });
   const { default: next } = await import('next');
   const pages = next({ dir: packageRoot(), dev: false });
-  await pages.prepare();
+
+  // It announces each stage of its own start, which says nothing to an operator.
+  const { log } = console;
+  console.log = () => {};
+  await pages.prepare().finally(() => Object.assign(console, { log }));
   return pages.getRequestHandler();
 }
 

@@ -1,8 +1,12 @@
 #!/usr/bin/env node
 import { createProgram } from './program.ts';
 
+// Whoever reads our output, such as `head`, may have seen enough.
+process.stdout.on('error', () => {});
+
 try {
-  await createProgram().parseAsync();
+  const program = await createProgram(process.argv[2]);
+  await program.parseAsync();
 } catch (error) {
   // What stops a command is told in words that say what to do. PERDURE_DEBUG adds where it happened.
   console.error(process.env.PERDURE_DEBUG ? error : (error as Error).message);

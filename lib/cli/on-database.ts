@@ -6,7 +6,7 @@ import { disconnect } from '../db/database.ts';
 import { prepareSchema } from '../db/migrations.ts';
 import { readEnvironment, withDatabases } from './environment.ts';
 
-export { createToken, revokeToken } from '../admin/access/tokens.ts';
+export { createToken } from '../admin/access/tokens.ts';
 export { recoverUser } from '../admin/access/users.ts';
 
 /** For the commands that must work when nobody can sign in. */

@@ -1,38 +1,41 @@
 import { Command } from 'commander';
 
+const LONG_RUNNING = ['start', 'host', 'console'];
+
 /** Each command loads its own code, so that a host carries nothing of the console. */
-export function createProgram(): Command {
+export async function createProgram(command: string | undefined): Promise<Command> {
   const program = new Command('perdure')
     .description('Hosts long-running workflow services, and operates them.')
     .showHelpAfterError('Add --help for usage.');
-  const withConfig = (name: string): Command =>
-    program.command(name).option('--config <file>', "the services' config", 'perdure.config.ts');
+  const add = (name: string, summary: string, example: string): Command =>
+    program.command(name).description(summary).addHelpText('after', `\nExample:\n  ${example}`);
+  const config = ['--config <file>', "the services' config", 'perdure.config.ts'] as const;
 
   program.commandsGroup('Running:');
-  withConfig('start')
-    .description('run an embedded PostgreSQL, a host and the console')
+  add(
+    'start',
+    'run an embedded PostgreSQL, a host and the console',
+    'perdure start --config services/perdure.config.ts',
+  )
+    .option(...config)
     .option('--demo', "also run the config's demo, which sends real calls")
     .action(async (options) => (await import('./start.ts')).runStart(options));
-  withConfig('host')
-    .description('run a host')
+  add('host', 'run a host', 'PERDURE_DATABASE_URL=postgres://perdure@db/perdure perdure host')
+    .option(...config)
     .action(async (options) => (await import('./host.ts')).runHost(options));
-  program
-    .command('console')
-    .description('run the console and the admin API')
-    .action(async () => (await import('./console.ts')).runConsole());
-  withConfig('check')
-    .description('see whether a host would start: its definitions, and the instances that they must fit')
+  add(
+    'console',
+    'run the console and the admin API',
+    'PERDURE_DATABASE_URL=postgres://perdure@db/perdure perdure console',
+  ).action(async () => (await import('./console.ts')).runConsole());
+  add(
+    'check',
+    'see whether a host would start: its definitions, and the instances that they must fit',
+    'PERDURE_DATABASE_URL=postgres://perdure@db/perdure perdure check',
+  )
+    .option(...config)
     .action(async (options) => (await import('./check.ts')).runCheck(options));
 
-  program
-    .command('tokens')
-    .command('create')
-    .requiredOption('--name <name>')
-    .requiredOption('--role <role>')
-    .option('--scope <scope>')
-    .action(async (options) => {
-      const { onDatabase, createToken } = await import('./on-database.ts');
-      console.log((await onDatabase((session) => createToken(session, options))).token);
-    });
+  if (!LONG_RUNNING.includes(command ?? '')) (await import('./operating/index.ts')).addOperatingCommands(program);
   return program;
 }

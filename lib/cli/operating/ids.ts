@@ -1,0 +1,19 @@
+import { readId } from '../../db/ids.ts';
+
+/** One id on each line, or the first column of an export. Empty lines and a heading "id" are passed over. */
+export function idsIn(text: string): string[] {
+  return text.split(/\r\n?|\n/).flatMap((line, index) => {
+    const cells = line.split(/[,;\t]/).map((cell) => cell.trim());
+    const first = cells.find((cell) => cell !== '');
+    if (first === undefined || /^"?id"?( |$)/i.test(first)) return [];
+
+    const ids = line
+      .split(/[\s,;]+/)
+      .filter(Boolean)
+      .map(readId);
+    if (ids.every((id) => id !== undefined)) return ids;
+    const id = readId(first) ?? ids[0];
+    if (id === undefined) throw new Error(`Line ${index + 1}: "${first.slice(0, 60)}" is not an instance's id.`);
+    return [id];
+  });
+}

@@ -1,0 +1,140 @@
+import type { Command } from 'commander';
+import type { SettingChange } from '../../admin/settings.ts';
+import { api, segment } from './api.ts';
+import {
+  confirm,
+  destructive,
+  type Flags,
+  group,
+  jsonOf,
+  pairsOf,
+  readInput,
+  show,
+  subcommand,
+  table,
+  textOf,
+} from './terminal.ts';
+
+type ScopedFlags = Flags & { scope: string };
+
+export function addSettingsCommands(program: Command): void {
+  const settings = group(
+    program,
+    'settings',
+    'read and change settings, and keep them in a file',
+    'settings get --scope site:acme',
+  );
+  const scoped = (usage: string, summary: string, example: string): Command =>
+    subcommand(settings, usage, summary, example).option(
+      '--scope <scope>',
+      'such as site:acme or app:acme/finance',
+      'farm',
+    );
+
+  scoped('get', "show a scope's settings, and where each comes from", 'settings get --scope app:acme/finance').action(
+    async (flags: ScopedFlags) => {
+      const views = await api<'getSettings'>('GET /settings', { scope: flags.scope });
+      show(views, flags, () =>
+        table(
+          Object.entries(views).map(([name, view]) => ({ name, ...view })),
+          ['name', 'value', 'from', 'until'],
+        ),
+      );
+    },
+  );
+
+  scoped(
+    'set <name=value...>',
+    'set values',
+    'settings set monitoring=troubleshooting --for "30 min" --scope site:acme',
+  )
+    .option('--for <duration>', 'revert after this long')
+    .option('--reason <text>')
+    .option('--dry-run', 'only say what would change')
+    .action((pairs: string[], flags: ScopedFlags) =>
+      change(Object.fromEntries(pairsOf(pairs)), { ...flags, yes: true }),
+    );
+
+  scoped('unset <names...>', 'inherit again', 'settings unset monitoring --scope site:acme')
+    .option('--reason <text>')
+    .action((names: string[], flags: ScopedFlags) =>
+      change(Object.fromEntries(names.map((name) => [name, null])), { ...flags, yes: true }),
+    );
+
+  scoped('export', 'print all that is set at and under a scope', 'settings export > settings.json').action(
+    async ({ scope }: ScopedFlags) =>
+      console.log(JSON.stringify(await api('GET /settings/export', { scope }), null, 2)),
+  );
+
+  destructive(
+    scoped(
+      'import <file>',
+      'make the settings equal an export, all or nothing',
+      'settings import settings.json --dry-run',
+    ),
+  ).action(importFile);
+
+  const apps = group(
+    program,
+    'apps',
+    'list, stop and start applications',
+    'apps stop acme/finance --reason "Bank migration"',
+  );
+  subcommand(apps, 'list', 'list the applications', 'apps list').action(async (flags: Flags) => {
+    const { items } = await api<'listServices'>('GET /services');
+    const rows = items.map(({ site, application, isRunning, isOpen }) => ({
+      application: `${site}/${application}`,
+      state: isRunning ? 'running' : 'stopped',
+      callers: isOpen ? 'anyone' : 'with a key',
+    }));
+    const distinct = [...new Map(rows.map((row) => [row.application, row])).values()];
+    show({ items: distinct }, flags, () => table(distinct, ['application', 'state', 'callers']));
+  });
+  for (const [verb, running] of [
+    ['stop', false],
+    ['start', true],
+  ] as const) {
+    subcommand(
+      apps,
+      `${verb} <site/application>`,
+      running ? 'take calls and fire timers again' : 'answer 503, and let timers wait',
+      `apps ${verb} acme/finance`,
+    )
+      .option('--reason <text>')
+      .action((path: string, flags: Flags) =>
+        change({ running }, { ...flags, yes: true, scope: `app:${path.replace(/^app:/, '')}` }),
+      );
+  }
+}
+
+async function change(values: object, flags: ScopedFlags): Promise<void> {
+  const { scope, reason, for: length } = flags;
+  const { changes } = await api<'previewSettings'>('POST /settings/preview', { scope, values });
+  await applyChanges(changes, flags, () =>
+    api(`PATCH /settings?scope=${segment(scope)}`, { ...values, reason, for: length }),
+  );
+}
+
+async function importFile(file: string, flags: ScopedFlags): Promise<void> {
+  const input = { scope: flags.scope, reason: flags.reason, settings: jsonOf(textOf(await readInput(file)), file) };
+  const { changes } = await api<'importSettings'>('POST /settings/import', { ...input, dryRun: true });
+  await applyChanges(changes, flags, () => api('POST /settings/import', input));
+}
+
+/** Shows the difference, and then applies it if that is wanted. */
+async function applyChanges(
+  changes: readonly SettingChange[],
+  flags: Flags,
+  apply: () => Promise<unknown>,
+): Promise<void> {
+  const rows = changes.map((row) => ({
+    ...row,
+    before: row.before ?? '(inherited)',
+    after: row.after ?? '(inherited)',
+  }));
+  show({ changes }, flags, () =>
+    changes.length > 0 ? table(rows, ['scope', 'name', 'before', 'after', 'affects']) : 'Nothing differs.',
+  );
+  if (flags.dryRun || (changes.length === 0 && !flags.for)) return;
+  if (await confirm(`change ${changes.length} settings`, flags)) await apply();
+}
