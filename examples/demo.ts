@@ -1,4 +1,5 @@
 import { randomInt } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createClient } from 'perdure/client';
 import { documentCheck } from './document-check/service.ts';
@@ -70,6 +71,8 @@ export async function demo({ url, home, signal }: { url: string; home: string; s
     }
   }
 
+  // Every story under way waits on the signal.
+  setMaxListeners(100, signal);
   setBankDown(home, false);
   await Promise.allSettled([
     keepStarting(claimExpense, 300, 1500),

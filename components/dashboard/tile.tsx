@@ -19,7 +19,9 @@ export function Tile({ label, count, href, alarm }: Linked & { alarm?: string })
   return (
     <Link href={href} className="card flex flex-col gap-0.5 px-3 py-2.5 hover:border-edge hover:bg-pane">
       <span className="text-muted">{label}</span>
-      <span className={clsx('text-2xl font-semibold tracking-tight', count > 0 && alarm)}>{formatCount(count)}</span>
+      <span className={clsx('figure text-2xl font-semibold tracking-tight', count > 0 && alarm)}>
+        {formatCount(count)}
+      </span>
     </Link>
   );
 }
@@ -45,7 +47,7 @@ export function Ranking({ title, rows }: { title: string; rows: readonly Linked[
             style={{ width: `${(100 * count) / most}%` }}
           />
           <span className="truncate">{label}</span>
-          <span className="font-medium">{formatCount(count)}</span>
+          <span className="figure font-medium">{formatCount(count)}</span>
         </Link>
       ))}
     </div>

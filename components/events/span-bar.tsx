@@ -2,11 +2,13 @@ import { clsx } from 'clsx';
 import type { ReactNode } from 'react';
 import { formatLength } from '../ui/format';
 
+const COLOURS = { work: 'bg-accent', failure: 'bg-bad', pause: 'bg-edge' } as const;
+
 export interface SpanBarProps {
   readonly start: number;
   readonly duration: number;
   readonly extent: { readonly from: number; readonly to: number };
-  readonly isFailed: boolean;
+  readonly kind: keyof typeof COLOURS;
 }
 
 export function SpanBar({ start, duration, extent: { from, to }, isFailed }: SpanBarProps): ReactNode {
@@ -15,11 +17,11 @@ export function SpanBar({ start, duration, extent: { from, to }, isFailed }: Spa
     <div className="flex min-w-52 items-center gap-2">
       <div className="relative h-2 grow rounded-sm bg-pane">
         <span
-          className={clsx('absolute inset-y-0 min-w-0.5 rounded-sm', isFailed ? 'bg-bad' : 'bg-accent')}
+          className={clsx('absolute inset-y-0 min-w-0.5 rounded-sm', COLOURS[kind])}
           style={{ left: `${Math.min(share(start - from), 99)}%`, width: `${share(duration)}%` }}
         />
       </div>
-      <span className="w-14 text-right text-xs whitespace-nowrap text-muted">{formatLength(duration)}</span>
+      <span className="figure w-14 text-right text-xs whitespace-nowrap text-muted">{formatLength(duration)}</span>
     </div>
   );
 }

@@ -9,11 +9,33 @@ import { SEVERITY_COLOURS } from '../ui/status';
 import { Table } from '../ui/table';
 import { Time } from '../ui/time';
 
-/** One page of an instance's records. Each bar is a record's duration on the time that the page covers. */
+const NOTABLE_PAUSE = 100;
+
+/** One page of an instance's records. A bar is a record's duration or, in grey, the pause before it. */
 export function Timeline({ events, empty }: { events: readonly EventView[]; empty: string }): ReactNode {
   const ends = events.map(({ at }) => Date.parse(at));
   const starts = events.map(({ at, duration = 0 }) => Date.parse(at) - duration);
   const extent = { from: Math.min(...starts), to: Math.max(...ends) };
+
+  const barOf = ({ id, at, duration, severity }: EventView): ReactNode => {
+    const end = Date.parse(at);
+    if (duration !== undefined)
+      return (
+        <SpanBar
+          start={end - duration}
+          duration={duration}
+          extent={extent}
+          kind={severity === 'info' ? 'work' : 'failure'}
+        />
+      );
+    const pause = Math.min(...ends.filter((other) => other < end).map((other) => end - other));
+    const isFirstAfterIt = events.find((event) => event.at === at)?.id === id;
+    return (
+      pause >= NOTABLE_PAUSE &&
+      pause < Number.POSITIVE_INFINITY &&
+      isFirstAfterIt && <SpanBar start={end - pause} duration={pause} extent={extent} kind="pause" />
+    );
+  };
 
   return (
     <Table
@@ -39,15 +61,7 @@ export function Timeline({ events, empty }: { events: readonly EventView[]; empt
             <div className="line-clamp-2 text-xs break-all text-muted">{summaryOf(event)}</div>
           </div>
         ),
-        'Where the time went': ({ at, duration, severity }) =>
-          duration !== undefined && (
-            <SpanBar
-              start={Date.parse(at) - duration}
-              duration={duration}
-              extent={extent}
-              isFailed={severity !== 'info'}
-            />
-          ),
+        'Where the time went': barOf,
       }}
     />
   );

@@ -16,7 +16,7 @@ export function countColumns<Row extends { counts: Counts }>(
     (row: Row): ReactNode => (
       <Link
         href={address('/instances', { ...filterOf(row), status })}
-        className={`inline-block min-w-6 py-1 hover:underline ${row.counts[status] > 0 ? STATUS_LOOKS[status].colour : 'text-muted'}`}
+        className={`figure inline-block min-w-6 py-1 hover:underline ${row.counts[status] > 0 ? STATUS_LOOKS[status].colour : 'text-muted'}`}
       >
         {formatCount(row.counts[status])}
       </Link>

@@ -21,7 +21,7 @@ export function Popover({ label, trigger, className = 'button', children }: Popo
             aria-label={label}
             className="card flex max-h-[70vh] w-72 flex-col gap-2 overflow-y-auto p-3 shadow-lg outline-none"
           >
-            {children(() => setOpen(false))}
+            {isOpen && children(() => setOpen(false))}
           </Base.Popup>
         </Base.Positioner>
       </Base.Portal>

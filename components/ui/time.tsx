@@ -39,7 +39,7 @@ export function Time({ at, exact }: { at: string; exact?: 'seconds' | 'milliseco
   const length = formatLength(Math.round(Math.abs(ahead) / 1000) * 1000).replace(/\.\d(?= min)/, '');
   const relative = Math.abs(ahead) < 1000 ? 'now' : ahead > 0 ? `in ${length}` : `${length} ago`;
   return (
-    <time dateTime={at} title={`${wall} ${zone}`} className="whitespace-nowrap">
+    <time dateTime={at} title={`${wall} ${zone}`} className={exact ? 'text-xs whitespace-nowrap' : 'whitespace-nowrap'}>
       {exact ? wall.slice(0, exact === 'seconds' ? 19 : 23) : relative}
     </time>
   );

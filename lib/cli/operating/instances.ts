@@ -111,7 +111,7 @@ export function addInstanceCommands(program: Command): void {
       pairsOf(pairs).map(([name, text]) => [name, jsonOf(text, `The value of ${name}`)]),
     );
     const edit = (dryRun: boolean): ReturnType<typeof api<'editVariables'>> =>
-      api(`PATCH /instances/${segment(id)}/variables`, { changes, dryRun, reason: flags.reason });
+      api<'editVariables'>(`PATCH /instances/${segment(id)}/variables`, { changes, dryRun, reason: flags.reason });
     const { before, after } = await edit(true);
     if (await confirm(`change ${JSON.stringify(before)} to ${JSON.stringify(after)}`, flags))
       show(await edit(false), flags, () => 'Changed.');

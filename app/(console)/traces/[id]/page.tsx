@@ -60,7 +60,7 @@ export default screen(async ({ session, params: { id = '' } }) => {
           Server: ({ server }) => server,
           Instance: ({ instanceId, kind }) => kind === 'call' && instanceId && <InstanceLink id={instanceId} />,
           Time: ({ start, duration, failure }) => (
-            <SpanBar start={start} duration={duration} extent={extent} isFailed={failure !== null} />
+            <SpanBar start={start} duration={duration} extent={extent} kind={failure ? 'failure' : 'work'} />
           ),
         }}
       />
