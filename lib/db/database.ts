@@ -21,6 +21,8 @@ export interface DatabaseOptions {
   readonly connections?: number;
   /** How long to wait for an answer before the outcome counts as unknown. */
   readonly patience?: number;
+  /** Called whenever a statement ends in `DatabaseUnavailable`. */
+  readonly onUnavailable?: () => void;
 }
 
 /** A pool of connections that hold no state but their time zone, so that PgBouncer can stand in between. */
@@ -30,11 +32,18 @@ export class Database {
   /** Without credentials, for messages. */
   readonly address: string;
   readonly pool: pg.Pool;
+  private readonly patience: number;
+  private readonly onUnavailable: (() => void) | undefined;
+  /** The connections that were made since one last broke. */
+  private trusted = new WeakSet<pg.ClientBase>();
 
-  constructor(name: DatabaseName, url: string, { connections = 8, patience = 60_000 }: DatabaseOptions = {}) {
+  constructor(name: DatabaseName, url: string, options: DatabaseOptions = {}) {
+    const { connections = 8, patience = 60_000, onUnavailable } = options;
     const { host, port, database } = new pg.Client(url);
     this.name = name;
     this.url = url;
+    this.patience = patience;
+    this.onUnavailable = onUnavailable;
     this.address = `${host}:${port}/${database}`;
     this.pool = new pg.Pool({
       connectionString: url,
@@ -44,7 +53,11 @@ export class Database {
       idleTimeoutMillis: 60_000,
       connectionTimeoutMillis: 5000,
       query_timeout: patience,
-      onConnect: (client) => client.on('error', ignore).query("set time zone 'UTC'"),
+      onConnect: (client) => {
+        this.trusted.add(client);
+        distrustCancelledWaits(client as pg.Client);
+        return client.on('error', ignore).query("set time zone 'UTC'");
+      },
     });
     this.pool.on('error', ignore);
   }
@@ -53,7 +66,8 @@ export class Database {
 
   transaction<Result>(work: (sql: Sql) => Promise<Result>): Promise<Result> {
     return this.withConnection(async (sql) => {
-      await sql('begin');
+      // A process that is cut off in the middle must not keep its locks until TCP gives up, hours later.
+      await sql(`begin; set local idle_in_transaction_session_timeout = ${2 * this.patience}`);
       try {
         const result = await work(sql);
         await sql('commit');
@@ -70,37 +84,53 @@ export class Database {
   }
 
   private async withConnection<Result>(work: (sql: Sql) => Promise<Result>): Promise<Result> {
-    const client = await this.pool.connect().catch((error: unknown) => {
-      throw new DatabaseUnavailable(this, error);
-    });
+    const client = await this.connection();
     let broken: DatabaseUnavailable | undefined;
-
-    // When its wait for the standby is cancelled, a commit reports success with only a warning.
-    // Its text depends on the server's language, so its source file tells it from others.
-    const onNotice = (notice: Record<'file' | 'message', string | undefined>): void => {
-      if (notice.file === 'syncrep.c') broken = new DatabaseUnavailable(this, notice.message);
-    };
 
     const sql: Sql = async (text, values) => {
       if (broken) throw broken;
       try {
-        const { rows } = await client.query(text, values as unknown[]);
-        if (!broken) return rows;
+        return (await client.query(text, values as unknown[])).rows;
       } catch (error) {
         if (error instanceof pg.DatabaseError && !UNAVAILABLE_STATES.test(error.code ?? '')) throw error;
-        broken = new DatabaseUnavailable(this, error);
+        this.trusted = new WeakSet();
+        broken = this.unavailable(error);
+        throw broken;
       }
-      throw broken;
     };
 
-    client.on('notice', onNotice);
     try {
       return await work(sql);
     } finally {
-      client.off('notice', onNotice);
       client.release(broken);
     }
   }
+
+  /** After a failover the idle connections lead nowhere, and each would take all our patience to say so. */
+  private async connection(): Promise<pg.PoolClient> {
+    const client = await this.pool.connect().catch((error: unknown) => {
+      throw this.unavailable(error);
+    });
+    if (this.trusted.has(client)) return client;
+    client.release(true);
+    return this.connection();
+  }
+
+  private unavailable(cause: unknown): DatabaseUnavailable {
+    this.onUnavailable?.();
+    return new DatabaseUnavailable(this, cause);
+  }
+}
+
+/**
+ * When its wait for the standby is cancelled, a commit reports success with only a warning. Failing
+ * the connection makes that an unknown outcome for all who use the pool, Prisma included.
+ */
+function distrustCancelledWaits(client: pg.Client): void {
+  client.on('notice', ({ file, message }) => {
+    // The text depends on the server's language. The source file does not.
+    if (file === 'syncrep.c') client.connection.emit('error', new Error(message));
+  });
 }
 
 export interface Databases {

@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import pg from 'pg';
 import { type Database, type DatabaseName, type Databases, DatabaseUnavailable } from './database.ts';
 import { packageRoot } from './package-root.ts';
 import type { Sql } from './sql.ts';
@@ -8,6 +9,7 @@ import type { Sql } from './sql.ts';
 export const SCHEMAS: Readonly<Record<DatabaseName, string>> = { persistence: 'perdure', tracking: 'perdure_tracking' };
 
 const OLDEST_SERVER = 150_000;
+const NOT_PERMITTED = '42501';
 
 export interface Migration {
   readonly name: string;
@@ -61,6 +63,21 @@ export async function inspectSchema(database: DatabaseName, sql: Sql): Promise<S
   return pending.length > 0 ? { kind: 'behind', pending } : { kind: 'current' };
 }
 
+/** For a database administrator: the migrations, and the least that `role` needs to run on what they create. */
+export function scriptFor(database: DatabaseName, migrations: readonly Migration[], role: string): string {
+  const [schema, grantee] = [SCHEMAS[database], pg.escapeIdentifier(role)];
+  return [
+    `-- Perdure's ${database} schema, for a database whose encoding is UTF8.`,
+    'begin;',
+    ...migrations.map(({ script }) => script),
+    `grant usage on schema ${schema} to ${grantee};`,
+    `grant select, insert, update, delete on all tables in schema ${schema} to ${grantee};`,
+    `grant usage on all sequences in schema ${schema} to ${grantee};`,
+    `grant execute on all functions in schema ${schema} to ${grantee};`,
+    'commit;\n',
+  ].join('\n');
+}
+
 /** Sets up an empty database, upgrades an older one only if told to, and refuses any other. Returns what it applied. */
 export async function prepareSchema(database: Database, { upgrade }: { upgrade: boolean }): Promise<string[]> {
   if ((await inspectSchema(database.name, database.sql)).kind === 'current') return [];
@@ -75,7 +92,15 @@ export async function prepareSchema(database: Database, { upgrade }: { upgrade: 
     if (state.kind === 'behind' && !upgrade) {
       throw new SchemaError(`${subject} is from an earlier Perdure. Upgrade it with: perdure db migrate`);
     }
-    for (const { script } of state.pending) await sql(script);
+    try {
+      for (const { script } of state.pending) await sql(script);
+    } catch (error) {
+      if (!(error instanceof pg.DatabaseError) || error.code !== NOT_PERMITTED) throw error;
+      const command = state.kind === 'empty' ? 'init' : 'migrate';
+      throw new SchemaError(
+        `${subject} does not let this user create tables. Give its administrator the script from: perdure db ${command} --print-sql`,
+      );
+    }
     return state.pending.map(({ name }) => name);
   });
 }

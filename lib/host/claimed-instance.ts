@@ -21,12 +21,9 @@ import { present } from '../workflow/values/sensitive.ts';
 import type { HostedService } from './hosted-service.ts';
 import { release } from './releasing.ts';
 import type { Runtime } from './runtime.ts';
+import { CRASHES_TO_SUSPEND } from './suspects.ts';
 
 const LARGEST_STATE = 32 * 1024 * 1024;
-
-/** Two crashes make an instance a suspect, which runs alone. Two more, alone, suspend it. */
-export const CRASHES_TO_SUSPECT = 2;
-const CRASHES_TO_SUSPEND = 4;
 
 /** Where an instance is kept, and who takes notes. */
 export interface Whereabouts {
@@ -56,9 +53,14 @@ export class ClaimedInstance {
   cancelRequested: boolean;
   crashes: number;
   readonly wakeAt: number | undefined;
-  private readonly token: string;
+  readonly token: string;
   private readonly surroundings: Surroundings;
   private saved: string | undefined;
+  /**
+   * Whether this host has seen `saved` acknowledged. A state that was only read may be on no standby
+   * yet, and after a failover another would get the same revision. So it is not fit to be cached.
+   */
+  private isKnownDurable = false;
 
   private constructor(at: Whereabouts, definition: Definition, token: string, claim: Omit<Claim, 'kind' | 'version'>) {
     const { runtime, service, recorder } = at;
@@ -124,7 +126,9 @@ export class ClaimedInstance {
     try {
       if (claim.crashes >= CRASHES_TO_SUSPEND) throw new HostCrash();
       if (claim.state !== undefined && store !== runtime.memory) recorder.add('instance.loaded');
-      return new ClaimedInstance(at, definition, token, { ...claim, state: claim.state ?? cached?.state });
+      const instance = new ClaimedInstance(at, definition, token, { ...claim, state: claim.state ?? cached?.state });
+      instance.isKnownDurable = claim.state === undefined;
+      return instance;
     } catch (error) {
       const unreadable = error instanceof HostCrash ? error : new UnreadableState(error);
       await release(runtime, store, {
@@ -164,7 +168,7 @@ export class ClaimedInstance {
     const hasOutbox = store === runtime.withOutbox;
     const promoted = pick(execution.variables, execution.definition.promoted);
 
-    const result = await store.commit({
+    const save: Save = {
       id: this.id,
       service: service.name,
       version: execution.definition.version,
@@ -184,8 +188,10 @@ export class ClaimedInstance {
       newKeys: distinct(execution.unsavedKeys),
       reason: execution.reason,
       tracking: hasOutbox && entries.length > 0 ? entries.map(writeLine).join('\n') : undefined,
-    });
-    if (result.kind === 'lost') this.isClaimed = false;
+    };
+    const result = await store.commit(save).catch(rethrowCommitError);
+    // It may be the reservation that was lost, with the claim still ours.
+    if (result.kind === 'lost') this.abandon();
     if (result.kind !== 'saved') return result;
 
     recorder.clear(entries);
@@ -193,6 +199,7 @@ export class ClaimedInstance {
     else runtime.tracker.post(entries);
 
     this.saved = state;
+    this.isKnownDurable = true;
     this.revision++;
     this.suspendRequested = result.suspendRequested;
     this.cancelRequested = result.cancelRequested;
@@ -225,7 +232,7 @@ export class ClaimedInstance {
 
     if (wakeAt !== undefined && !this.suspendRequested)
       runtime.scheduler.expect(store, { id, service: service.name, wakeAt });
-    if (store !== runtime.memory)
+    if (store !== runtime.memory && this.isKnownDurable)
       service.residency.admit({ id, revision, state, keys: keysOf(execution), since: runtime.clock.now() });
   }
 
@@ -236,6 +243,15 @@ export class ClaimedInstance {
       this.saved === undefined ? undefined : readSnapshot(this.saved),
     );
   }
+}
+
+/** A save may or may not have been committed. Nothing is wrong with the instance. */
+export class SaveInDoubt extends Error {
+  override readonly name: string = 'SaveInDoubt';
+}
+
+function rethrowCommitError(error: Error): never {
+  throw error instanceof StoreError ? error : new SaveInDoubt(error.message, { cause: error });
 }
 
 class HostCrash extends Error {

@@ -3,7 +3,7 @@ import type { Database } from '../db/database.ts';
 import { Repeater } from '../duties/repeat.ts';
 import type { HostAnswer, HostRequests } from '../persistence/host-requests.ts';
 import { answerRequest, readRequest } from '../persistence/postgres/host-requests.ts';
-import { beat, type Report, register, signOff } from '../persistence/postgres/processes.ts';
+import { beat, handOver, type Report, register, signOff } from '../persistence/postgres/processes.ts';
 import { millisecondsOf } from '../settings/schema.ts';
 import { readSettings } from '../settings/table.ts';
 import type { Callers } from './callers.ts';
@@ -13,10 +13,15 @@ import { hostRequestsOf, ownStores } from './requests.ts';
 
 const INTERVAL = 500;
 
-/** The id that a host's claims are made under. It is replaced when its lease has run out. */
+/** The id that a host's claims are made under. It is replaced when it has run out, or is in doubt. */
 export interface Lease {
   id: string;
   readonly server: string;
+  /**
+   * A statement went unanswered. It may yet take effect, after any release that we send, and leave a
+   * claim that no turn knows of. Only the end of the lease is sure to free that.
+   */
+  isInDoubt: boolean;
 }
 
 export interface HeartbeatParts {
@@ -36,6 +41,8 @@ export class Heartbeat {
   private readonly requests: HostRequests;
   private leaseLength = 10_000;
   private renewedAt = 0;
+  /** It lasts until the next beat, so that the statements under way in its name can end. */
+  private formerId: string | undefined;
   private revision = -1;
   private workSignal: string | undefined;
 
@@ -63,30 +70,46 @@ export class Heartbeat {
 
   async stop(): Promise<void> {
     await this.repeater.stop();
+    await this.endFormerLease();
     await signOff(this.parts.database.sql, this.parts.lease.id);
   }
 
   /** Resolves to true if there is news to report at once. */
   private async beat(): Promise<boolean> {
     const { database, lease, engine, clock } = this.parts;
+    await this.endFormerLease();
     const report = await this.report();
     const askedAt = performance.now();
     const pulse = await beat(database.sql, lease.id, report, this.leaseLength);
     clock.follow(pulse.now, askedAt);
 
-    if (pulse.renewed) {
-      this.renewedAt = askedAt;
-    } else {
-      engine.log.warn('The lease has run out. Other hosts may have taken over what this one was running.');
-      await this.register();
-    }
+    if (pulse.renewed) this.renewedAt = askedAt;
+    else engine.log.warn('The lease has run out. Other hosts may have taken over what this one was running.');
     for (const { id, request } of pulse.requests) void this.answer(id, request);
+    if (!pulse.renewed || lease.isInDoubt) await this.replaceLease();
 
     const hasChanged = pulse.revision !== this.revision;
     if (hasChanged) await this.applySettings(pulse.revision);
     if (pulse.workSignal !== this.workSignal) engine.scheduler.sweepSoon();
     this.workSignal = pulse.workSignal;
-    return hasChanged;
+    return hasChanged || !pulse.renewed;
+  }
+
+  private async replaceLease(): Promise<void> {
+    const { lease } = this.parts;
+    const { id } = lease;
+    await this.register();
+    this.formerId = id;
+    lease.isInDoubt = false;
+  }
+
+  private async endFormerLease(): Promise<void> {
+    if (this.formerId === undefined) return;
+    const { database, lease, engine } = this.parts;
+    const claims = Array.from(engine.turns, ({ instance }) => instance).filter(({ isClaimed }) => isClaimed);
+    await handOver(database.sql, this.formerId, lease.id, claims);
+    this.formerId = undefined;
+    engine.scheduler.sweepSoon();
   }
 
   private async register(): Promise<void> {
@@ -101,6 +124,7 @@ export class Heartbeat {
       { id, server: lease.server, services: Object.fromEntries(versions) },
       await this.report(),
       this.leaseLength,
+      lease.id,
     );
     lease.id = id;
   }

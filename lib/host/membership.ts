@@ -30,10 +30,15 @@ export class Membership {
   private readonly onStop: OnStop;
 
   private constructor(urls: DatabaseUrls, server: string, onStop: OnStop) {
-    const forTurns = new Database('persistence', urls.persistence, { patience: TURN_PATIENCE });
+    const forTurns = new Database('persistence', urls.persistence, {
+      patience: TURN_PATIENCE,
+      onUnavailable: () => {
+        this.lease.isInDoubt = true;
+      },
+    });
     this.urls = urls;
     this.databases = connect(urls, { connections: 5 });
-    this.lease = { id: randomUUID(), server };
+    this.lease = { id: randomUUID(), server, isInDoubt: false };
     this.store = new PostgresStore(forTurns, this.lease);
     this.onStop = onStop;
     onStop(() => Promise.all([forTurns.close(), disconnect(this.databases)]));

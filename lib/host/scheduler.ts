@@ -1,16 +1,14 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Repeater } from '../duties/repeat.ts';
 import type { DueInstance, InstanceStore } from '../persistence/store.ts';
-import { ClaimedInstance, CRASHES_TO_SUSPECT } from './claimed-instance.ts';
+import { ClaimedInstance } from './claimed-instance.ts';
 import type { HostedService } from './hosted-service.ts';
 import type { Runtime } from './runtime.ts';
+import { CRASHES_TO_SUSPECT, Suspects } from './suspects.ts';
 import { Turn } from './turn.ts';
 
 /** Bounds the memory that a backlog of overdue timers takes, and leaves room for calls. */
 const MOST_WAKES = 512;
 const SWEEP_SIZE = 128;
-/** How long other wakes hold back for an instance that may be crashing its hosts. */
-const SOLO_TIME = 3000;
 
 /** Wakes the instances that need a host without being called: timers, resumes, cancels, and what a dead host left. */
 export class Scheduler {
@@ -19,15 +17,16 @@ export class Scheduler {
   private readonly runtime: Runtime;
   private readonly services: ReadonlyMap<string, HostedService>;
   private readonly sweeper: Repeater;
+  private readonly suspects: Suspects;
   private readonly alarms = new Map<string, () => void>();
   private readonly waking = new Set<string>();
   private hasBacklog = false;
-  private solo: Promise<unknown> | undefined;
   private isStopped = false;
 
   constructor(runtime: Runtime, services: ReadonlyMap<string, HostedService>) {
     this.runtime = runtime;
     this.services = services;
+    this.suspects = new Suspects(runtime.turns, () => this.continueBacklog());
     this.sweeper = new Repeater(
       'Looking for due instances',
       () => this.poll,
@@ -91,21 +90,23 @@ export class Scheduler {
   }
 
   private wakeIfRoom(store: InstanceStore, instance: DueInstance): void {
-    if (this.waking.size < MOST_WAKES && !this.solo) this.wakeNow(store, instance);
+    if (this.waking.size < MOST_WAKES && !this.suspects.wantQuiet) this.wakeNow(store, instance);
     else this.hasBacklog = true;
   }
 
   private async sweep(): Promise<void> {
     const { durable, memory, clock } = this.runtime;
     const versions = this.runtime.runnableVersions();
+    const passedOver = this.suspects.waiting();
+    const limit = SWEEP_SIZE + passedOver.size;
 
     for (const store of new Set([memory, durable])) {
-      const due = await store.due(versions, this.horizon(), SWEEP_SIZE);
-      for (const instance of due) {
+      const due = await store.due(versions, this.horizon(), limit);
+      for (const instance of due.filter(({ id }) => !passedOver.has(id))) {
         if (instance.wakeAt <= clock.now()) this.wakeIfRoom(store, instance);
         else this.expect(store, instance);
       }
-      if (due.length === SWEEP_SIZE) this.hasBacklog = true;
+      if (due.length === limit) this.hasBacklog = true;
     }
   }
 
@@ -115,22 +116,11 @@ export class Scheduler {
     if (instance.kind !== 'claimed') return;
 
     // A command may have made it due with nothing to do. Its turn then only saves the right time again.
-    const isDue = instance.hasWorkDue || (instance.wakeAt ?? Number.POSITIVE_INFINITY) <= runtime.clock.now();
+    const isDue = (instance.wakeAt ?? Number.POSITIVE_INFINITY) <= runtime.clock.now() || instance.hasWorkDue;
     if (!isDue || instance.suspendRequested) return instance.release();
-    if (instance.crashes < CRASHES_TO_SUSPECT) return new Turn(instance).wake();
-    if (this.solo) return instance.release();
 
-    const turn = this.othersDone().then(() => new Turn(instance).wake());
-    this.solo = Promise.race([turn, sleep(2 * SOLO_TIME, undefined, { ref: false })]).finally(() => {
-      this.solo = undefined;
-      this.continueBacklog();
-    });
-    return turn;
-  }
-
-  private async othersDone(): Promise<void> {
-    const deadline = performance.now() + SOLO_TIME;
-    do await sleep(20);
-    while (this.runtime.turns.size > 0 && performance.now() < deadline);
+    const run = (): Promise<void> => new Turn(instance).wake();
+    if (instance.crashes < CRASHES_TO_SUSPECT) return run();
+    return this.suspects.tryAlone(instance, run) ?? instance.release();
   }
 }

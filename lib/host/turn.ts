@@ -16,7 +16,7 @@ import {
 } from '../workflow/interpreter/waits.ts';
 import type { Zone, ZoneOutcome } from '../workflow/interpreter/zone.ts';
 import type { FaultInfo } from '../workflow/values/fault.ts';
-import { type ClaimedInstance, suspensionFor } from './claimed-instance.ts';
+import { type ClaimedInstance, SaveInDoubt, suspensionFor } from './claimed-instance.ts';
 import { Steps } from './steps.ts';
 
 /** A zone is never saved, so nothing else could stop one that loops. */
@@ -77,7 +77,8 @@ export class Turn {
     } catch (error) {
       this.instance.abandon();
       this.end();
-      throw error;
+      if (error instanceof SaveInDoubt || error instanceof StoreError) throw error;
+      throw new StoreError(`The turn has failed before its save. ${(error as Error).message}`, { cause: error });
     }
   }
 
@@ -255,7 +256,7 @@ export class Turn {
     const { instance, runtime } = this;
     const { service, recorder } = instance.at;
     runtime.log.warn({ service: service.name, instance: instance.id }, `A turn could not be saved. ${error.message}`);
-    if (!(error instanceof StoreError)) return instance.abandon();
+    if (error instanceof SaveInDoubt) return instance.abandon();
 
     recorder.retract(() => true);
     await instance.release(suspensionFor(recorder, error));

@@ -51,12 +51,8 @@ export async function findEmbedded(home: string): Promise<DatabaseUrls | undefin
 
 /** Starts PostgreSQL on a free port of the loopback address, with both databases created. */
 export async function startEmbedded(home: string): Promise<EmbeddedServer> {
-  if (await findEmbedded(home)) {
-    throw new Error(`Perdure is already running with the data in ${home}. Stop it, or set another PERDURE_HOME.`);
-  }
-  const installation = install(home);
+  const installation = await stoppedInstallation(home);
   const password = await initialize(installation);
-  await stopOrphan(installation);
 
   const port = await freePort();
   const urlOf = (name: string): string => `postgres://perdure:${password}@127.0.0.1:${port}/${name}`;
@@ -67,6 +63,16 @@ export async function startEmbedded(home: string): Promise<EmbeddedServer> {
   const whereabouts: Whereabouts = { owner: process.pid, urls };
   fs.writeFileSync(join(home, 'database.json'), JSON.stringify(whereabouts), { mode: 0o600 });
   return { ...server, urls, adminUrl: urlOf('postgres'), folder: installation.folder };
+}
+
+/** The installation, with no server running on its data. */
+export async function stoppedInstallation(home: string): Promise<Installation> {
+  if (await findEmbedded(home)) {
+    throw new Error(`Perdure is already running with the data in ${home}. Stop it, or set another PERDURE_HOME.`);
+  }
+  const installation = install(home);
+  await stopOrphan(installation);
+  return installation;
 }
 
 export async function freePort(): Promise<number> {

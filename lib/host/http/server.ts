@@ -1,5 +1,6 @@
 import { type FastifyReply, type FastifyRequest, fastify } from 'fastify';
 import { hashSecret } from '../../db/ids.ts';
+import { drain } from '../../wire/draining.ts';
 import { explainListenError } from '../../wire/listening.ts';
 import { CallError, refusal } from '../call-error.ts';
 import { type Front, routeJson, sendProblem } from './json.ts';
@@ -53,7 +54,7 @@ export async function listen(
 
   try {
     const url = await app.listen({ host: bind, port });
-    return { url, close: () => app.close() };
+    return { url, close: () => drain(app.server).then(() => app.close()) };
   } catch (error) {
     throw explainListenError(error, bind, port, 'PERDURE_HOST_PORT');
   }

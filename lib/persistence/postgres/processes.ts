@@ -40,10 +40,22 @@ export interface Pulse {
   readonly requests: readonly { readonly id: string; readonly request: string }[];
 }
 
+// Like the beat, these two wait for no standby: if a crash forgets them, the next beat finds no lease and begins again.
 const REGISTER = `
   with replaced as (delete from perdure.processes where server = $2 and lease_until <= now())
-  insert into perdure.processes (id, server, services, report, lease_until)
-  values ($1, $2, $3, $4, now() + $5 * interval '1 ms')`;
+  insert into perdure.processes (id, server, services, report, lease_until, started_at)
+  values ($1, $2, $3, $4, now() + $5 * interval '1 ms', coalesce((select started_at from perdure.processes where id = $6), now()))
+  returning set_config('synchronous_commit', 'off', true)`;
+
+const HAND_OVER = `
+  with kept as (
+    update perdure.instances set claimed_by = $2 where id = any (array(
+      select id from perdure.instances where id = any ($3::uuid[]) and claim = any ($4::uuid[]) for update skip locked
+    ))
+  ), ended as (
+    delete from perdure.processes where id = $1
+  )
+  select set_config('synchronous_commit', 'off', true)`;
 
 const BEAT = `
   with renewed as (
@@ -72,8 +84,19 @@ export async function register(
   { id, server, services }: Registration,
   report: Report,
   lease: number,
+  formerId?: string,
 ): Promise<void> {
-  await sql(REGISTER, [id, server, JSON.stringify(services), JSON.stringify(report), lease]);
+  await sql(REGISTER, [id, server, JSON.stringify(services), JSON.stringify(report), lease, formerId]);
+}
+
+/** Moves these claims to a process's new lease, unless they have been taken, and frees all else that the former one has. */
+export async function handOver(
+  sql: Sql,
+  formerId: string,
+  newId: string,
+  claims: readonly { id: string; token: string }[],
+): Promise<void> {
+  await sql(HAND_OVER, [formerId, newId, claims.map(({ id }) => id), claims.map(({ token }) => token)]);
 }
 
 export async function beat(sql: Sql, id: string, report: Report, lease: number): Promise<Pulse> {

@@ -1,3 +1,4 @@
+import pg from 'pg';
 import { Batch } from '../../db/batch.ts';
 import { type Database, DatabaseUnavailable } from '../../db/database.ts';
 import { Conditions, type Sql } from '../../db/sql.ts';
@@ -10,6 +11,9 @@ import { commandInstances } from './commands.ts';
 import { SUMMARY_COLUMNS, type SummaryRow, summaryOf, timestamp } from './rows.ts';
 import { statusTotals } from './totals.ts';
 import { claimAll, commitAll, type Owner, releaseAll, reserveAll } from './turns.ts';
+
+/** A deadlock, a lock or statement timeout, a cancel: they say nothing against the instance that was being saved. */
+const PASSING_STATES = /^(40|55P03|57014)/;
 
 const SELECT_DUE = `
   select due.* from json_to_recordset($1) as v (service text, version int), lateral (
@@ -57,7 +61,10 @@ export class PostgresStore implements contract.InstanceStore {
 
   commit(save: contract.Save): Promise<contract.CommitResult> {
     return this.saves.add(save).catch((error: Error) => {
-      throw error instanceof DatabaseUnavailable ? error : new StoreError(error.message, { cause: error });
+      const mayPass =
+        error instanceof DatabaseUnavailable ||
+        (error instanceof pg.DatabaseError && PASSING_STATES.test(error.code ?? ''));
+      throw mayPass ? error : new StoreError(error.message, { cause: error });
     });
   }
 

@@ -11,6 +11,7 @@ end
 $$;
 
 -- Finds each instance by its key or id, and claims it unless it is finished or a live host has it.
+-- Only a live host takes over from a dead one, or hosts whose leases ran out together would rob each other.
 create function perdure.claim(owner uuid, batch json)
 returns table (
   n int, id uuid, status perdure.status, claimed boolean, version int, revision int, wake_at float,
@@ -43,7 +44,7 @@ begin
     from wanted w, lateral (
       select free.id from perdure.instances free
       where free.id = w.id and free.status in ('active', 'idle', 'suspended')
-        and (free.claim is null or not perdure.is_alive(free.claimed_by))
+        and (free.claim is null or (not perdure.is_alive(free.claimed_by) and perdure.is_alive(owner)))
       for update skip locked
     ) locked
     where i.id = locked.id
@@ -82,7 +83,7 @@ begin
       select case when abandoned then excluded.request_hash else a.request_hash end,
              case when abandoned then excluded.claim else a.claim end,
              case when abandoned then owner else a.claimed_by end
-      from (select a.claim is not null and not perdure.is_alive(a.claimed_by) as abandoned) reservation
+      from (select a.claim is not null and not perdure.is_alive(a.claimed_by) and perdure.is_alive(owner) as abandoned) reservation
     )
     returning a.id, a.request_hash, a.claim, a.instance_id, a.reply
   loop

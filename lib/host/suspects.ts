@@ -1,0 +1,68 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
+/** An instance that was running in two crashes is a suspect, and other wakes make way while it runs again. */
+export const CRASHES_TO_SUSPECT = 2;
+/** After a third it runs beside no other suspect, however long it takes. So the fourth is its own. */
+const CRASHES_TO_ISOLATE = 3;
+export const CRASHES_TO_SUSPEND = 4;
+
+/** How long a suspect waits for the running turns to end, and then how long other wakes hold back. */
+const QUIET_TIME = 3000;
+
+interface Suspect {
+  readonly id: string;
+  /** It drops to 0 as soon as a step ends. */
+  readonly crashes: number;
+}
+
+/** Tells the instance that crashes its hosts from those that only happened to run beside it. */
+export class Suspects {
+  wantQuiet = false;
+  private readonly turns: ReadonlySet<unknown>;
+  private readonly onQuietEnd: () => void;
+  private readonly running = new Set<Suspect>();
+  private readonly turnedAway = new Set<string>();
+
+  constructor(turns: ReadonlySet<unknown>, onQuietEnd: () => void) {
+    this.turns = turns;
+    this.onQuietEnd = onQuietEnd;
+  }
+
+  /** The suspects that it is no use claiming again yet. */
+  waiting(): ReadonlySet<string> {
+    if (this.uncleared().length === 0) this.turnedAway.clear();
+    return this.turnedAway;
+  }
+
+  /** Returns nothing if another suspect is in the way. */
+  tryAlone(suspect: Suspect, run: () => Promise<void>): Promise<void> | undefined {
+    const others = this.uncleared();
+    const needsIsolation = [suspect, ...others].some(({ crashes }) => crashes >= CRASHES_TO_ISOLATE);
+    if (this.wantQuiet || (needsIsolation && others.length > 0)) {
+      this.turnedAway.add(suspect.id);
+      return undefined;
+    }
+
+    this.wantQuiet = true;
+    this.running.add(suspect);
+    const turn = this.othersDone()
+      .then(run)
+      .finally(() => this.running.delete(suspect));
+    void Promise.race([turn, sleep(2 * QUIET_TIME, undefined, { ref: false })]).finally(() => {
+      this.wantQuiet = false;
+      this.turnedAway.clear();
+      this.onQuietEnd();
+    });
+    return turn;
+  }
+
+  private uncleared(): Suspect[] {
+    return [...this.running].filter(({ crashes }) => crashes > 0);
+  }
+
+  private async othersDone(): Promise<void> {
+    const deadline = performance.now() + QUIET_TIME;
+    do await sleep(20);
+    while (this.turns.size > 0 && performance.now() < deadline);
+  }
+}

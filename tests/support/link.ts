@@ -1,0 +1,76 @@
+import { once } from 'node:events';
+import { connect, createServer } from 'node:net';
+
+/** The network between one process and the database, on loopback, where a test can break it. */
+export async function createLink(databasePort: () => number) {
+  const sockets = new Set();
+  let state: 'open' | 'stalled' | 'cut' = 'open';
+  let trap: { text: string; kind: 'answer' | 'statement'; spring(deliver?: () => Promise<unknown>): void } | undefined;
+
+  const server = createServer({ noDelay: true }, (client) => {
+    if (state === 'cut') return client.resetAndDestroy();
+    const database = connect({ port: databasePort(), host: '127.0.0.1', noDelay: true });
+    let onAnswer: (() => void) | undefined;
+    let isHeld = false;
+
+    client.on('data', (data) => {
+      if (!trap || !data.includes(trap.text)) return database.write(data);
+      const { kind, spring } = trap;
+      trap = undefined;
+      const deliver = () =>
+        new Promise((resolve) => {
+          onAnswer = () => resolve(spring());
+          database.write(data);
+        });
+      if (kind === 'answer') return deliver();
+      isHeld = true;
+      client.destroy();
+      spring(deliver);
+    });
+    database.on('data', (data) => {
+      if (!onAnswer) return client.write(data);
+      // The server says that it is ready again only after it has committed.
+      if (!data.includes('Z\0\0\0\x05')) return;
+      database.destroy();
+      onAnswer();
+    });
+
+    for (const socket of [client, database]) {
+      sockets.add(socket);
+      if (state === 'stalled') socket.pause();
+      socket.on('error', () => {}).on('close', () => sockets.delete(socket));
+    }
+    client.on('close', () => isHeld || database.end());
+    database.on('close', () => {
+      client.end();
+      onAnswer?.();
+    });
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+
+  const become = (next: typeof state, action: 'pause' | 'resume' | 'destroy') => {
+    state = next;
+    for (const socket of sockets) socket[action]();
+  };
+  const setTrap = (text, kind) =>
+    new Promise<() => Promise<unknown>>((spring) => {
+      trap = { text, kind, spring };
+    });
+
+  return {
+    port: server.address().port as number,
+    /** Nothing gets through, and nobody is told. It all arrives after `mend`. */
+    stall: () => become('stalled', 'pause'),
+    /** Connections break, and new ones are refused. */
+    cut: () => become('cut', 'destroy'),
+    mend: () => become('open', 'resume'),
+    /** The next statement with this text is carried out, and its connection breaks in place of the answer. */
+    loseAnswerTo: (text: string) => setTrap(text, 'answer'),
+    /** The next such statement's connection breaks. Resolves to what lets the statement arrive after all. */
+    delay: (text: string) => setTrap(text, 'statement'),
+    close() {
+      become('cut', 'destroy');
+      server.close();
+    },
+  };
+}

@@ -1,0 +1,107 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { chanceOf } from './chance.ts';
+import type { Rig } from './rig.ts';
+
+const ITEMS_PER_ORDER = 8;
+const GIVE_UP_AFTER = 120_000;
+
+/** A message and its final answer, as its sender knows them. */
+export interface Sent {
+  operation: string;
+  item: string;
+  status: number;
+  position?: number;
+  /** It was sent after a suspend was acknowledged, and before the resume. */
+  whileSuspended?: boolean;
+}
+
+export interface OrderLedger {
+  name: string;
+  id?: string;
+  messages: Sent[];
+}
+
+/** Callers that do as the manual says: with no answer, a 503 or a 429, they send the same call with the same key. */
+export class Clients {
+  readonly orders: OrderLedger[] = [];
+  /** Calls that have had their final answer. Repeats count once. */
+  calls = 0;
+  repeats = 0;
+  suspends = 0;
+  sendsKeys = true;
+  private isStopping = false;
+  private readonly running: Promise<unknown>;
+  private readonly rig: Rig;
+  private readonly seed: number;
+
+  constructor(rig: Rig, seed: number, count: number) {
+    this.rig = rig;
+    this.seed = seed;
+    this.running = Promise.all(
+      Array.from({ length: count }, async () => {
+        while (!this.isStopping) await this.placeOrder();
+      }),
+    );
+  }
+
+  /** Resolves once the orders under way are placed. */
+  stop() {
+    this.isStopping = true;
+    return this.running;
+  }
+
+  private async placeOrder() {
+    const order: OrderLedger = { name: `order ${this.orders.length}`, messages: [] };
+    this.orders.push(order);
+    const chance = chanceOf(this.seed, order.name);
+    const [one, another] = chance.shuffled(this.rig.hosts);
+
+    const send = async (operation, item, { host = undefined, whileSuspended = false } = {}) => {
+      const call = { operation, key: `${order.name} ${item}`, body: { id: order.id, item }, host };
+      const { status, body } = await this.call(call, whileSuspended);
+      order.messages.push({ operation, item, status, position: body?.position, whileSuspended });
+    };
+
+    const submission = { name: order.name, pause: chance.below(1000) };
+    order.id = (await this.call({ operation: 'Submit', key: order.name, body: submission, host: one })).body?.id;
+    if (!order.id) return;
+
+    const decide = [
+      () => send('Decide', 'yes', { host: another }),
+      () => Promise.all([one, another].map((host) => send('Decide', 'yes', { host }))),
+      () => Promise.all([send('Decide', 'yes', { host: one }), send('Decide', 'no', { host: another })]),
+    ][chance.below(3)];
+    // One order in ten is decided on another host straight after its submission.
+    const items = Array.from({ length: chance.below(10) === 0 ? 0 : ITEMS_PER_ORDER }, (_, index) => `item ${index}`);
+    const moves = [...items.map((item) => () => send(chance.below(4) === 0 ? 'Note' : 'Add', item)), decide];
+
+    // A suspend races one of the saves, the later steps' and the timer's included.
+    const raced = chance.below(50) === 0 ? chance.below(moves.length + 2) : undefined;
+    const interrupt = async (delay: number) => {
+      await sleep(delay);
+      const command = (name) => this.rig.admin('POST', `/instances/${order.id}/${name}`, { reason: 'A race' });
+      if ((await command('suspend')).status !== 200) return;
+      this.suspends++;
+      await send('Add', 'forbidden', { whileSuspended: true });
+      await command('resume');
+    };
+    for (const [index, move] of moves.entries()) await Promise.all([index === raced && interrupt(0), move()]);
+    if (raced >= moves.length) await interrupt(chance.below(submission.pause + 1));
+  }
+
+  private async call({ operation, key, body, host }, acceptsSuspension = false) {
+    const { balancer, send } = this.rig;
+    const deadline = performance.now() + GIVE_UP_AFTER;
+    for (let { port } = host ?? balancer, pause = 50; ; port = balancer.port, pause = Math.min(pause * 2, 400)) {
+      const headers = this.sendsKeys ? { 'idempotency-key': key } : {};
+      const answer = await send(port, 'POST', `/test/shop/Order/${operation}`, body, headers);
+      const isPassing = [0, 429, 503].includes(answer.status) || (answer.status === 423 && !acceptsSuspension);
+      if (!isPassing || performance.now() > deadline) {
+        this.calls++;
+        return answer;
+      }
+      this.repeats++;
+      await sleep(pause);
+    }
+  }
+}

@@ -1,0 +1,38 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { chanceOf } from './chance.ts';
+import { Clients } from './clients.ts';
+import { gather, type Struck } from './evidence.ts';
+import { deal, FAULTS } from './faults.ts';
+import type { Rig } from './rig.ts';
+
+/** Keeps the farm under load, and spreads the faults over the calls. The seed fixes the faults and every order. */
+export async function runFaults(
+  rig: Rig,
+  { seed, faults, calls, callers = 64, kinds = FAULTS, sendsKeys = true, onFault = (_line: string) => {} },
+) {
+  const chance = chanceOf(seed, 'faults');
+  const clients = Object.assign(new Clients(rig, seed, callers), { sendsKeys });
+  const struck: Struck[] = [];
+
+  const callsReach = async (count: number) => {
+    // However many were answered during the last fault, the farm must show that it is back.
+    const target = Math.max(count, clients.calls + callers);
+    while (clients.calls < target) await sleep(10);
+    await sleep(chance.below(100));
+  };
+
+  for (const { name, stalls = false, strike } of deal(kinds, faults, chance)) {
+    await callsReach((calls * (struck.length + 1)) / (faults + 1));
+    const fallen = [...rig.hosts, rig.pages].find((part) => !part.isRunning);
+    if (fallen) throw new Error(`The process ${fallen.pid} has ended by itself. Its log is in ${rig.folder}.`);
+
+    const victim = chance.below(rig.hosts.length);
+    const fault = { name, stalls, pid: rig.hosts[victim].pid, from: Date.now() };
+    await strike(rig, victim);
+    struck.push({ ...fault, to: Date.now() });
+    onFault(`${struck.length}/${faults}, ${clients.calls} calls: ${name} (${Date.now() - fault.from} ms)`);
+  }
+  await callsReach(calls);
+  await clients.stop();
+  return { clients, evidence: await gather(rig, clients.orders, struck) };
+}

@@ -1,0 +1,57 @@
+// npm run faults -- [--seed 1] [--faults 200] [--calls 500000]
+import { parseArgs } from 'node:util';
+import { groupBy } from '../../../lib/db/grouping.ts';
+import { check } from './checker.ts';
+import { WATCHED_KILL } from './faults.ts';
+import { runFaults } from './harness.ts';
+import { startRig } from './rig.ts';
+
+const defaults = { seed: 1, faults: 200, calls: 500_000, callers: 256 };
+const { values } = parseArgs({
+  options: Object.fromEntries(Object.keys(defaults).map((name) => [name, { type: 'string' }])),
+});
+const plan = Object.fromEntries(Object.entries(defaults).map(([name, value]) => [name, Number(values[name] ?? value)]));
+
+const rig = await startRig();
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => rig.stop().then(() => process.exit(130)));
+console.log(`The farm's logs are in ${rig.folder}. They stay if the run fails.`);
+
+let hasPassed = false;
+try {
+  const { clients, evidence } = await runFaults(rig, { ...plan, onFault: console.log });
+  const { faults, runs, instances } = evidence;
+  const steps = [...groupBy(runs, ({ key }) => key).values()].map((own) => own.sort((a, b) => a.at - b.at));
+  const repeated = steps.filter((own) => own.length > 1);
+
+  // From a host's death until a step that it was running begins elsewhere.
+  const takeovers = faults
+    .filter(({ name }) => name === WATCHED_KILL.name)
+    .flatMap(({ pid, from }) =>
+      repeated.filter(([first, second]) => first.pid === pid && second.at > from).map(([, second]) => second.at - from),
+    )
+    .sort((a, b) => a - b);
+
+  console.table(Object.fromEntries([...groupBy(faults, ({ name }) => name)].map(([name, own]) => [name, own.length])));
+  console.table({
+    seed: plan.seed,
+    seconds: Math.round(process.uptime()),
+    faults: faults.length,
+    calls: clients.calls,
+    'calls sent again': clients.repeats,
+    instances: instances.length,
+    'suspends raced': clients.suspends,
+    steps: steps.length,
+    'unsaved steps run again': repeated.length,
+    'takeovers timed': takeovers.length,
+    'median takeover, ms': takeovers[takeovers.length >> 1],
+    'longest takeover, ms': takeovers.at(-1),
+  });
+
+  const breaches = Object.entries(check(evidence));
+  for (const [rule, found] of breaches) console.log(`${rule}: ${found.length} breaches, such as`, found.slice(0, 10));
+  hasPassed = breaches.length === 0;
+  if (hasPassed) console.log('Nothing was lost, doubled or stranded, and the console agrees.');
+} finally {
+  await rig.stop({ keepsFiles: !hasPassed });
+}
+process.exit(hasPassed ? 0 : 1);

@@ -1,0 +1,73 @@
+import { randomUUID } from 'node:crypto';
+import { openSync, writeSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { defineConfig, defineService, z } from 'perdure';
+
+const ledger = openSync(join(process.env.STEP_LEDGERS, `${process.pid}.steps`), 'a');
+
+/** Each run of a step writes down what it saw before it does anything, and leaves its own mark in the state. */
+const noted = (w, step: string) =>
+  w.step(step, async ({ vars, instanceId, idempotencyKey: key }) => {
+    const mark = `${step} ${randomUUID().slice(0, 8)}`;
+    const run = { instanceId, step, mark, key, saw: vars.trail, pid: process.pid, at: Date.now() };
+    writeSync(ledger, `${JSON.stringify(run)}\n`);
+    if (step === 'Ship') await sleep(vars.pause / 2);
+    return { trail: [...vars.trail, mark] };
+  });
+
+const item = z.object({ id: z.string(), item: z.string() });
+const correlatesOn = { order: ({ id }) => id };
+const append = ({ vars, request }) => ({ items: [...vars.items, request.item] });
+
+/** Every effect is appended to a list, so that whatever happens twice, or not at all, shows in the end. */
+const order = defineService({
+  name: 'Order',
+  variables: z.object({
+    name: z.string(),
+    pause: z.number(),
+    items: z.array(z.string()).default([]),
+    trail: z.array(z.string()).default([]),
+    decidedAt: z.number().optional(),
+    firedAt: z.array(z.number()).default([]),
+  }),
+  promote: ['name'],
+  operations: {
+    Submit: { request: z.object({ name: z.string(), pause: z.number() }), reply: z.object({ id: z.string() }) },
+    Add: { request: item, reply: z.object({ position: z.number() }) },
+    Note: { request: item },
+    Decide: { request: item, reply: z.object({ position: z.number() }) },
+  },
+  body: (w) =>
+    w.sequence(
+      w.receiveAndReply('Submit', {
+        createsInstance: true,
+        handle: ({ request }) => request,
+        reply: ({ instanceId }) => ({ id: instanceId }),
+        initializes: { order: ({ reply }) => reply.id },
+      }),
+      noted(w, 'Reserve'),
+      w.while(
+        ({ vars }) => vars.decidedAt === undefined,
+        w.pick(
+          w.receiveAndReply('Add', {
+            correlatesOn,
+            handle: append,
+            reply: ({ vars }) => ({ position: vars.items.length - 1 }),
+          }),
+          w.receive('Note', { correlatesOn, handle: append }),
+          w.receiveAndReply('Decide', {
+            correlatesOn,
+            handle: (context) => ({ ...append(context), decidedAt: context.now.getTime() }),
+            reply: ({ vars }) => ({ position: vars.items.length - 1 }),
+          }),
+        ),
+      ),
+      noted(w, 'Ship'),
+      w.delayUntil(({ vars }) => new Date(vars.decidedAt + vars.pause)),
+      w.assign(({ vars, now }) => ({ firedAt: [...vars.firedAt, now.getTime()] })),
+      noted(w, 'Bill'),
+    ),
+});
+
+export default defineConfig({ sites: { test: { shop: { open: true, services: [order] } } } });
