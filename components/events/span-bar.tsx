@@ -11,7 +11,7 @@ export interface SpanBarProps {
   readonly kind: keyof typeof COLOURS;
 }
 
-export function SpanBar({ start, duration, extent: { from, to }, isFailed }: SpanBarProps): ReactNode {
+export function SpanBar({ start, duration, extent: { from, to }, kind }: SpanBarProps): ReactNode {
   const share = (length: number): number => (100 * length) / Math.max(to - from, 1);
   return (
     <div className="flex min-w-52 items-center gap-2">

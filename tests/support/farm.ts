@@ -1,8 +1,10 @@
+import { resolve } from 'node:path';
 import { expect } from 'vitest';
 import { createDatabase, query } from './database.ts';
 import { adminApi, EXAMPLES, launchConsole, launchHost, newFolder, runCommand } from './processes.ts';
 
 export const EXPENSES = 'acme/finance/ExpenseReport';
+export const LAB = resolve('tests/fixtures/lab.config.ts');
 
 /** A host and a console as real processes on a database of their own, with an administrator's token. */
 export async function startFarm({ config = EXAMPLES, variables: given = {} } = {}) {

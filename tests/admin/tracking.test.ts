@@ -1,0 +1,259 @@
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { json } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, inject, test } from 'vitest';
+import { setBankDown } from '../../examples/payment/bank.ts';
+import { METRICS } from '../../lib/tracking/metrics.ts';
+import { createDatabase, query } from '../support/database.ts';
+import { EXPENSES, inParallel, LAB, startFarm } from '../support/farm.ts';
+import { launchHost } from '../support/processes.ts';
+
+const trackingUrl = await createDatabase();
+const farm = await startFarm({ config: LAB, variables: { PERDURE_TRACKING_URL: trackingUrl } });
+const { api } = farm;
+const figures = async (scope = 'farm') => {
+  const { calls, instances } = await api.get(`/dashboard?scope=${scope}`);
+  return Object.fromEntries(Object.keys(METRICS).map((metric) => [metric, calls[metric] ?? instances[metric]]));
+};
+
+async function setTrackingUp(isUp) {
+  const name = trackingUrl.split('/').at(-1);
+  await query(inject('postgresUrl'), `alter database ${name} allow_connections ${isUp}`);
+  if (!isUp)
+    await query(inject('postgresUrl'), 'select pg_terminate_backend(pid) from pg_stat_activity where datname = $1', [
+      name,
+    ]);
+}
+
+async function expectFiguresToEqualTheirRows(scope) {
+  for (const [metric, count] of Object.entries(await figures(scope))) {
+    const ids = (await farm.all(`/events?scope=${scope}&type=${METRICS[metric]}&limit=97`)).map(({ id }) => id);
+    expect([ids.length, new Set(ids).size], metric).toEqual([count, count]);
+  }
+}
+
+test("after a mixed load with faults and a kill -9, each figure equals the load's own count, and the rows behind it", async () => {
+  await farm.configure('farm', { lease: '2s' });
+  setBankDown(farm.variables.PERDURE_HOME, true);
+  const [REPORTS, APPROVED, DENIED] = [120, 30, 60];
+  const insist = async (operation, body, key) => {
+    for (;;) {
+      const answer = await farm.host
+        .call(`${EXPENSES}/${operation}`, body, { 'idempotency-key': key })
+        .catch(() => sleep(50));
+      if (answer) return answer;
+    }
+  };
+
+  let restart: Promise<void>;
+  await inParallel(REPORTS, async (n) => {
+    if (n === REPORTS / 2) restart = farm.restartHost('SIGKILL');
+    const { body } = await insist('Submit', { amount: n + 1, description: '' }, `submit-${n}`);
+    if (n % 4 < 3)
+      expect((await insist('Decide', { id: body.id, approved: n % 4 === 0 }, `decide-${n}`)).status).toBe(200);
+  });
+  await restart;
+  for (const id of ['a', 'b', 'c']) await farm.host.call(`${EXPENSES}/Decide`, { id, approved: true });
+  await expect
+    .poll(async () => (await api.get('/dashboard')).persisted)
+    .toEqual({ active: 0, idle: REPORTS - APPROVED - DENIED, suspended: APPROVED });
+
+  const whileDown = {
+    completed: REPORTS + APPROVED + DENIED + APPROVED,
+    errors: 3,
+    throttled: 0,
+    activations: REPORTS + APPROVED,
+    failures: APPROVED,
+  };
+  await expect.poll(figures).toEqual({ ...whileDown, recovered: 0, completions: APPROVED + DENIED });
+  const dashboard = await api.get('/dashboard');
+  expect(dashboard.instances.faults).toEqual([
+    { service: 'Payment', activity: 'Transfer money', code: 'BankUnavailable', count: APPROVED },
+  ]);
+  expect(dashboard.calls.errorsByKind).toEqual([{ name: 'instance-not-found', count: 3 }]);
+  expect(dashboard.topServices.activations).toEqual([
+    { name: 'ExpenseReport', count: REPORTS },
+    { name: 'Payment', count: APPROVED },
+  ]);
+
+  setBankDown(farm.variables.PERDURE_HOME, false);
+  await farm.bulk({ command: 'resume', filter: { status: 'suspended' } });
+  const atLast = { ...whileDown, recovered: APPROVED, completions: 2 * APPROVED + DENIED };
+  await expect.poll(figures).toEqual(atLast);
+  for (const period of ['24h', '30d'])
+    expect((await api.get(`/dashboard?period=${period}`)).calls.completed).toBe(atLast.completed);
+  for (const scope of ['farm', 'service:acme/finance/Payment', 'server:web-1'])
+    await expectFiguresToEqualTheirRows(scope);
+
+  const durations = (await farm.all('/events?type=call.completed&limit=1000'))
+    .map(({ duration }) => duration)
+    .sort((a, b) => a - b);
+  expect(dashboard.calls.latency.p95 / durations[Math.ceil(durations.length * 0.95) - 1]).toBeCloseTo(1, 0.9);
+  expect(await farm.all('/tracked-instances?outcome=unfinished')).toHaveLength(REPORTS - APPROVED - DENIED);
+  expect((await api.get('/events/export?type=instance.faulted')).trim().split('\n')).toHaveLength(APPROVED + 1);
+});
+
+test('with the tracking database down, workflows go on and the console says why; then every record arrives once', async () => {
+  const before = await figures();
+  await api.post('/alerts/rules', { kind: 'tracking-backlog', threshold: 1 });
+  await setTrackingUp(false);
+  await farm.restartHost('SIGTERM');
+  await inParallel(20, async () => (await farm.submit()).decide());
+  await farm.host.call(`${EXPENSES}/Submit`, {});
+
+  expect((await api.raw('GET', '/dashboard')).body).toMatchObject({
+    status: 503,
+    detail: expect.stringMatching(/^The tracking database at .* cannot be reached/),
+  });
+  expect(await api.get('/databases')).toMatchObject({
+    items: [{ problem: null }, { problem: expect.stringContaining('cannot be reached') }],
+  });
+  await expect
+    .poll(async () => (await api.get('/alerts')).items)
+    .toMatchObject([{ kind: 'tracking-backlog', clearedAt: null }]);
+
+  // As if a shipper had died after the records arrived, and before it had taken them out of the outbox.
+  const waiting = await farm.sql('select entries from perdure.outbox');
+  await setTrackingUp(true);
+  await farm.shipped();
+  await farm.sql('insert into perdure.outbox (entries) select unnest($1::text[])', [
+    waiting.map(({ entries }) => entries),
+  ]);
+  await farm.shipped();
+  const { completed, errors, activations, completions } = before;
+  await expect
+    .poll(figures)
+    .toEqual({
+      ...before,
+      completed: completed + 40,
+      errors: errors + 1,
+      activations: activations + 20,
+      completions: completions + 20,
+    });
+  await expectFiguresToEqualTheirRows('farm');
+});
+
+test("a caller's trace is passed on, and a send to another server is one waterfall", async () => {
+  await farm.configure('farm', { monitoring: 'end-to-end' });
+  const other = await launchHost(
+    { ...farm.variables, PERDURE_SERVER: 'web-2', LAB_PAYMENT_URL: `${farm.host.url}/acme/finance/Payment` },
+    LAB,
+  );
+  const [{ id }, trace] = [await farm.submit(), '4bf92f3577b34da6a3ce929d0e0e4736'];
+  await other.call(`${EXPENSES}/Decide`, { id, approved: true }, { traceparent: `00-${trace}-00f067aa0ba902b7-01` });
+
+  const outline = async () =>
+    (await api.raw('GET', `/traces/${trace}`)).body.spans?.map(
+      ({ depth, kind, name, server }) => `${depth} ${kind} ${name} ${server}`,
+    );
+  await expect
+    .poll(outline)
+    .toEqual([
+      '0 call Decide web-2',
+      '1 activity Record outcome web-2',
+      '1 send Request payment web-2',
+      '2 call Pay web-1',
+      '3 activity Transfer money web-1',
+    ]);
+  await other.stop('SIGKILL');
+});
+
+test('an alert posts to its webhook once when it opens and once when it clears, with retries', async () => {
+  const posts = [];
+  const webhook = createServer(async (request, response) => {
+    posts.push(await json(request));
+    response.writeHead(posts.length === 1 ? 500 : 204).end();
+  }).listen(0, '127.0.0.1');
+  await once(webhook, 'listening');
+
+  await api.post('/alerts/rules', {
+    kind: 'server-gone',
+    webhook: `http://127.0.0.1:${webhook.address().port}/secret`,
+  });
+  await expect.poll(() => posts).toHaveLength(2);
+  await api.delete('/servers/web-2');
+  await expect.poll(() => posts).toHaveLength(3);
+  await expect.poll(() => farm.sql('select from perdure.alert_notices')).toEqual([]);
+  webhook.close();
+  expect(posts.map(({ state }) => state)).toEqual(['open', 'open', 'cleared']);
+  expect(posts[0].text).toBe('Alert at farm: web-2 stopped answering.');
+  expect(JSON.stringify(await api.get('/alerts'))).not.toContain('/secret');
+});
+
+test('alerts open for suspensions by a fault, the error rate and late timers, each in its own scope', async () => {
+  const rules = [
+    ['suspended-by-fault', 'site:lab'],
+    ['error-rate', 'site:lab'],
+    ['timers-late', 'app:acme/hr'],
+    ['suspended-by-fault', 'site:acme'],
+  ];
+  for (const [kind, scope] of rules) await api.post('/alerts/rules', { kind, scope, threshold: 1 });
+  await api.post('/services/Vault/operations/Deposit', {
+    request: { id: 'alarm', note: '', label: '', pin: '', error: 'Jammed' },
+  });
+  await farm.host.call('lab/shop/Order/Ship', { id: 'none' });
+  await farm.host.call('acme/hr/LeaveRequest/Request', {
+    employee: 'e',
+    days: 1,
+    approvers: ['a'],
+    answerWithin: '1s',
+  });
+  await farm.host.stop();
+
+  const open = async () =>
+    (await api.get('/alerts')).items
+      .filter(({ clearedAt }) => !clearedAt)
+      .map(({ kind, scope }) => [kind, scope])
+      .sort();
+  await expect.poll(open).toEqual(rules.slice(0, 3).sort());
+  await farm.restartHost();
+});
+
+test('events can be searched by a tracked variable', async () => {
+  await farm.configure('service:acme/finance/ExpenseReport', { trackedVariables: 'amount, description' });
+  const [large] = [await farm.submit(7001), await farm.submit(70)];
+  await farm.shipped();
+  const { items } = await api.get('/events?where=amount>7000&type=instance.started');
+  expect(items).toMatchObject([{ instanceId: large.instance, variables: { amount: 7001, description: 'Taxi' } }]);
+});
+
+test('one instance can be erased with all its records, but not before it has ended', async () => {
+  const report = await farm.submit();
+  expect((await api.raw('POST', `/instances/${report.instance}/erase`)).status).toBe(409);
+  await report.decide();
+  await farm.reaches(report.instance, 'completed');
+  expect((await api.post(`/instances/${report.instance}/erase`)).records).toBeGreaterThan(5);
+  expect((await api.get(`/events?instance=${report.instance}`)).items).toEqual([]);
+  expect((await report.decide()).status).toBe(404);
+});
+
+test('a purge removes what its preview counted, after archiving it', async () => {
+  await farm.shipped();
+  for (const what of ['records', 'instances']) {
+    const order = { scope: 'service:acme/finance/Payment', what, before: new Date().toISOString() };
+    const { count } = await api.post('/purge', { ...order, dryRun: true });
+    const done = await api.post('/purge', { ...order, archive: true });
+    expect(count).toBeGreaterThan(30);
+    expect([done.count, readFileSync(done.archive, 'utf8').trim().split('\n').length]).toEqual([count, count]);
+    expect((await api.post('/purge', { ...order, dryRun: true })).count).toBe(0);
+  }
+});
+
+test('retention removes finished instances and their records under load, and never an unfinished one or its history', async () => {
+  const scope = 'scope=app:acme/finance';
+  await farm.configure('site:acme', { persistence: false });
+  await farm.submit();
+  await farm.configure('site:acme', { persistence: null });
+  await sleep(600);
+  const waiting = (await farm.all(`/instances?${scope}&status=idle&limit=1000`)).map(({ id }) => id).sort();
+  await farm.configure('app:acme/finance', { keepCompleted: '0s', keepTracking: '0s' });
+  await inParallel(40, async () => expect((await (await farm.submit()).decide()).status).toBe(200));
+
+  await expect.poll(async () => (await api.get(`/instances?${scope}`)).total).toBe(waiting.length);
+  const started = async () =>
+    (await farm.all(`/events?${scope}&type=instance.started&limit=1000`)).map(({ instanceId }) => instanceId).sort();
+  await expect.poll(started, { timeout: 40_000, interval: 500 }).toEqual(waiting);
+  await expectFiguresToEqualTheirRows('service:acme/finance/ExpenseReport');
+});
