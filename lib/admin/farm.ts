@@ -11,8 +11,9 @@ export interface Farm extends Databases {
   readonly home: string;
 }
 
-export function openFarm(urls: DatabaseUrls, home: string): Farm {
-  const databases = connect(urls, { connections: 12 });
+/** A duty holds one connection while it asks for another, so a process that runs duties needs more than there are duties. */
+export function openFarm(urls: DatabaseUrls, home: string, connections = 4): Farm {
+  const databases = connect(urls, { connections });
   return { ...databases, prisma: prismaOn(databases.persistence), ids: new TimedIds(), home };
 }
 

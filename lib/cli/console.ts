@@ -17,6 +17,8 @@ import { readEnvironment, runningDatabases } from './environment.ts';
 import { stopRequested } from './lifetime.ts';
 import { createLog } from './log.ts';
 
+const DUTY_CONNECTIONS = 9;
+
 /** What a console tells the `perdure start` that runs it. */
 export interface ConsoleReady {
   readonly url: string;
@@ -31,7 +33,7 @@ export async function runConsole(): Promise<void> {
   const log = createLog(environment);
   providerFrom(process.env);
   const urls = await runningDatabases(environment);
-  const farm = openFarm(urls, environment.PERDURE_HOME);
+  const farm = openFarm(urls, environment.PERDURE_HOME, DUTY_CONNECTIONS);
   const stopPreparing = await prepareSchemas(farm, (message) => log.warn(message));
 
   const { PERDURE_BIND: bind, PERDURE_CONSOLE_PORT: wantedPort } = environment;

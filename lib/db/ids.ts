@@ -26,6 +26,18 @@ export function firstIdAt(time: number | Date): string {
   return `${digits.slice(0, 8)}-${digits.slice(8)}-7000-0000-000000000000`;
 }
 
+/** The lowest and the highest id that a page can have, within a period and from a cursor on. */
+export function idRange(
+  from: number | undefined,
+  to: number | undefined,
+  cursor: string | undefined,
+  descending: boolean,
+): [string, string] {
+  const [lowest, highest] = [firstIdAt(from ?? 0), firstIdAt(to ?? 2 ** 48 - 1)];
+  if (cursor === undefined) return [lowest, highest];
+  return descending ? [lowest, cursor < highest ? cursor : highest] : [cursor > lowest ? cursor : lowest, highest];
+}
+
 export function timeOfId(id: string): number {
   return Number.parseInt(id.slice(0, 8) + id.slice(9, 13), 16);
 }

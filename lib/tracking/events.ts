@@ -1,5 +1,5 @@
 import { addComparison, type Comparison } from '../db/comparison.ts';
-import { firstIdAt } from '../db/ids.ts';
+import { idRange } from '../db/ids.ts';
 import { Conditions, type Sql } from '../db/sql.ts';
 import { type Entry, eventsOf, type TrackedEvent } from './entry.ts';
 import { type Source, sumRollups, totalOf } from './figures.ts';
@@ -111,9 +111,6 @@ async function readEntries(
   if (types.length < RECORD_TYPES.length) where.add(`e.types & ${where.bind(mask)} <> 0`);
   if ((mask & ~RARE_TYPES_MASK) === 0) where.add(`e.types & ${RARE_TYPES_MASK} <> 0`);
 
-  where.match(after, (id) => `e.id ${descending ? '<=' : '>='} ${id}`);
-  where.match(from === undefined ? undefined : firstIdAt(from), (id) => `e.id >= ${id}`);
-  where.match(to === undefined ? undefined : firstIdAt(to), (id) => `e.id < ${id}`);
   where.match(selection.server, (server) => `e.server = ${server}`);
   where.match(trace, (id) => `e.trace_id = ${id}`);
   if (instances?.length === 1) where.match(instances[0], (id) => `e.instance_id = ${id}`);
@@ -122,18 +119,22 @@ async function readEntries(
     where.match(text && JSON.stringify(text), (json) => `strpos(e.records, ${json}) > 0`);
   for (const comparison of selection.variables ?? []) addComparison(where, 'e.variables', comparison);
 
-  const page = `order by e.id ${descending ? 'desc' : 'asc'} limit ${where.bind(limit)}`;
+  const [lowest, highest] = idRange(from, to, after, descending).map((id) => `${where.bind(id)}::uuid`);
+  const direction = descending ? 'desc' : 'asc';
+  const page = `e.id ${direction} limit ${where.bind(limit)}`;
   const select = `select ${ENTRY_COLUMNS} from perdure_tracking.entries e`;
-  if (selection.isWholeFarm)
-    return (await sql<EntryRow>(`${select} where ${where} ${page}`, where.values)).map(entryOf);
 
-  const names = `${where.bind(services)}::text[]`;
-  const statement =
-    services.length <= FEW_SERVICES && !instances && !trace
-      ? `select e.* from unnest(${names}) as s (name), lateral (
-           ${select} where e.service between s.name collate "C" and s.name collate "C" and ${where}
-           ${page.replace('order by', `order by e.service ${descending ? 'desc' : 'asc'},`)}
-         ) e ${page}`
-      : `${select} where e.service = any (${names}) and ${where} ${page}`;
-  return (await sql<EntryRow>(statement, where.values)).map(entryOf);
+  if (!selection.isWholeFarm && services.length <= FEW_SERVICES && !instances && !trace) {
+    // Row bounds keep the planner from walking the primary key, however few records a service has.
+    const statement = `
+      select e.* from unnest(${where.bind(services)}::text[] collate "C") as s (name), lateral (
+        ${select} where (e.service, e.id) >= (s.name, ${lowest}) and (e.service, e.id) <= (s.name, ${highest}) and ${where}
+        order by e.service ${direction}, ${page}
+      ) e order by ${page}`;
+    return (await sql<EntryRow>(statement, where.values)).map(entryOf);
+  }
+
+  where.add(`e.id between ${lowest} and ${highest}`);
+  if (!selection.isWholeFarm) where.match(services, (names) => `e.service = any (${names})`);
+  return (await sql<EntryRow>(`${select} where ${where} order by ${page}`, where.values)).map(entryOf);
 }

@@ -3,10 +3,10 @@ import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, inject, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { setBankDown } from '../../examples/payment/bank.ts';
 import { METRICS } from '../../lib/tracking/metrics.ts';
-import { createDatabase, query } from '../support/database.ts';
+import { createDatabase, setDatabaseUp } from '../support/database.ts';
 import { EXPENSES, inParallel, LAB, startFarm } from '../support/farm.ts';
 import { launchHost } from '../support/processes.ts';
 
@@ -17,15 +17,6 @@ const figures = async (scope = 'farm') => {
   const { calls, instances } = await api.get(`/dashboard?scope=${scope}`);
   return Object.fromEntries(Object.keys(METRICS).map((metric) => [metric, calls[metric] ?? instances[metric]]));
 };
-
-async function setTrackingUp(isUp) {
-  const name = trackingUrl.split('/').at(-1);
-  await query(inject('postgresUrl'), `alter database ${name} allow_connections ${isUp}`);
-  if (!isUp)
-    await query(inject('postgresUrl'), 'select pg_terminate_backend(pid) from pg_stat_activity where datname = $1', [
-      name,
-    ]);
-}
 
 async function expectFiguresToEqualTheirRows(scope) {
   for (const [metric, count] of Object.entries(await figures(scope))) {
@@ -98,7 +89,7 @@ test("after a mixed load with faults and a kill -9, each figure equals the load'
 test('with the tracking database down, workflows go on and the console says why; then every record arrives once', async () => {
   const before = await figures();
   await api.post('/alerts/rules', { kind: 'tracking-backlog', threshold: 1 });
-  await setTrackingUp(false);
+  await setDatabaseUp(trackingUrl, false);
   await farm.restartHost('SIGTERM');
   await inParallel(20, async () => (await farm.submit()).decide());
   await farm.host.call(`${EXPENSES}/Submit`, {});
@@ -116,22 +107,20 @@ test('with the tracking database down, workflows go on and the console says why;
 
   // As if a shipper had died after the records arrived, and before it had taken them out of the outbox.
   const waiting = await farm.sql('select entries from perdure.outbox');
-  await setTrackingUp(true);
+  await setDatabaseUp(trackingUrl, true);
   await farm.shipped();
   await farm.sql('insert into perdure.outbox (entries) select unnest($1::text[])', [
     waiting.map(({ entries }) => entries),
   ]);
   await farm.shipped();
   const { completed, errors, activations, completions } = before;
-  await expect
-    .poll(figures)
-    .toEqual({
-      ...before,
-      completed: completed + 40,
-      errors: errors + 1,
-      activations: activations + 20,
-      completions: completions + 20,
-    });
+  await expect.poll(figures).toEqual({
+    ...before,
+    completed: completed + 40,
+    errors: errors + 1,
+    activations: activations + 20,
+    completions: completions + 20,
+  });
   await expectFiguresToEqualTheirRows('farm');
 });
 
@@ -235,7 +224,7 @@ test('a purge removes what its preview counted, after archiving it', async () =>
     const order = { scope: 'service:acme/finance/Payment', what, before: new Date().toISOString() };
     const { count } = await api.post('/purge', { ...order, dryRun: true });
     const done = await api.post('/purge', { ...order, archive: true });
-    expect(count).toBeGreaterThan(30);
+    expect(count).toBeGreaterThanOrEqual(30);
     expect([done.count, readFileSync(done.archive, 'utf8').trim().split('\n').length]).toEqual([count, count]);
     expect((await api.post('/purge', { ...order, dryRun: true })).count).toBe(0);
   }

@@ -30,3 +30,13 @@ export async function storeOn(database: Database, lease = 3_600_000) {
   await register(database.sql, { ...owner, services: {} }, report, lease);
   return Object.assign(new PostgresStore(database, owner), { owner });
 }
+
+/** While it is down, the database refuses connections and has lost those that it had. */
+export async function setDatabaseUp(url: string, isUp: boolean) {
+  const name = url.split('/').at(-1);
+  await query(inject('postgresUrl'), `alter database ${name} allow_connections ${isUp}`);
+  if (!isUp)
+    await query(inject('postgresUrl'), 'select pg_terminate_backend(pid) from pg_stat_activity where datname = $1', [
+      name,
+    ]);
+}

@@ -1,10 +1,15 @@
 import { resolve } from 'node:path';
-import { expect } from 'vitest';
+import { expect, vi } from 'vitest';
 import { createDatabase, query } from './database.ts';
 import { adminApi, EXAMPLES, launchConsole, launchHost, newFolder, runCommand } from './processes.ts';
 
 export const EXPENSES = 'acme/finance/ExpenseReport';
 export const LAB = resolve('tests/fixtures/lab.config.ts');
+
+/** Like `expect.poll`, but also outside a test. */
+export function eventually(read, expected) {
+  return vi.waitFor(async () => expect(await read()).toEqual(expected), { timeout: 30_000, interval: 25 });
+}
 
 /** A host and a console as real processes on a database of their own, with an administrator's token. */
 export async function startFarm({ config = EXAMPLES, variables: given = {} } = {}) {
@@ -44,11 +49,11 @@ export async function startFarm({ config = EXAMPLES, variables: given = {} } = {
         (await farm.api.get('/servers')).items.every(
           ({ state, hasAppliedSettings }) => state !== 'alive' || hasAppliedSettings,
         );
-      await expect.poll(isApplied).toBe(true);
+      await eventually(isApplied, true);
     },
-    shipped: () => expect.poll(() => farm.sql('select from perdure.outbox limit 1')).toEqual([]),
+    shipped: () => eventually(() => farm.sql('select from perdure.outbox limit 1'), []),
     reaches: (instance, status) =>
-      expect.poll(async () => (await farm.api.get(`/instances/${instance}`)).status).toBe(status),
+      eventually(async () => (await farm.api.get(`/instances/${instance}`)).status, status),
 
     async submit(amount = 40, description = 'Taxi') {
       const { status, body, instance } = await farm.host.call(`${EXPENSES}/Submit`, { amount, description });
@@ -71,7 +76,7 @@ export async function startFarm({ config = EXAMPLES, variables: given = {} } = {
     },
     async bulk(input) {
       const { id } = await farm.api.post('/bulk', input);
-      await expect.poll(async () => (await farm.api.get(`/bulk/${id}`)).finished, { timeout: 40_000 }).toBe(true);
+      await eventually(async () => (await farm.api.get(`/bulk/${id}`)).finished, true);
       return farm.api.get(`/bulk/${id}`);
     },
   };

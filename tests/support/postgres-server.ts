@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { connect, disconnect } from '../../lib/db/database.ts';
+import { connect, Database, disconnect } from '../../lib/db/database.ts';
 import { startEmbedded } from '../../lib/db/embedded/server.ts';
 import { prepareSchemas } from '../../lib/db/migrations.ts';
 
@@ -23,6 +23,13 @@ export default async function setup(project) {
 
 async function start() {
   const home = mkdtempSync(join(tmpdir(), 'perdure-test-'));
+  const first = await startEmbedded(home);
+  // Several farms share it.
+  const settings = new Database('persistence', first.adminUrl);
+  await settings.sql('alter system set max_connections = 400');
+  await settings.close();
+  await first.stop();
+
   const server = await startEmbedded(home);
   const databases = connect({ persistence: server.urls.persistence, tracking: server.urls.persistence });
   await prepareSchemas(databases, console.warn);

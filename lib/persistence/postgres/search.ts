@@ -1,5 +1,5 @@
 import { addComparison, comparisonsOf } from '../../db/comparison.ts';
-import { firstIdAt } from '../../db/ids.ts';
+import { firstIdAt, idRange } from '../../db/ids.ts';
 import { Conditions, type Sql } from '../../db/sql.ts';
 import type { GroupField, Order, Selection } from '../filter.ts';
 import { type InstanceSummary, STATUSES } from '../instance.ts';
@@ -43,17 +43,23 @@ export async function searchInstances(
 
   if (order.field === 'created' && !isFew) {
     // The newest of each service and status lie together in an index, so only that many of each are read.
-    // With `=` for `between`, the planner would walk the primary key instead, however rare the status.
-    addDetails(where, selection);
-    where.match(order.after?.id, (id) => `i.id ${order.descending ? '<' : '>'} ${id}`);
+    // Row bounds keep the planner from walking the primary key instead, however rare the status.
+    const { createdFrom, createdTo, ...details } = selection;
+    const [from, to] = [createdFrom, createdTo].map((time) => (time === undefined ? undefined : Date.parse(time)));
+    const [lowest, highest] = idRange(from, to, order.after?.id, order.descending).map(
+      (id) => `${where.bind(id)}::uuid`,
+    );
+    addDetails(where, details);
+    where.match(order.after?.id, (id) => `i.id <> ${id}`);
     const rows = await sql<SummaryRow>(
       `select i.* from (
-         select distinct service, status from perdure.status_deltas
+         select distinct service collate "C" as service, status from perdure.status_deltas
          where service = any (${where.bind(selection.services)}) and status = any (${where.bind(selection.status ?? STATUSES)}::perdure.status[])
        ) as part, lateral (
          select ${SUMMARY_COLUMNS} from perdure.instances i
-         where i.service = part.service collate "C" and i.status between part.status and part.status and ${where}
-         order by i.status ${direction}, i.id ${direction} limit ${where.bind(limit)}
+         where (i.service, i.status, i.id) >= (part.service, part.status, ${lowest})
+           and (i.service, i.status, i.id) <= (part.service, part.status, ${highest}) and ${where}
+         order by i.service ${direction}, i.status ${direction}, i.id ${direction} limit ${where.bind(limit)}
        ) i
        order by i.id ${direction} limit ${where.bind(limit)}`,
       where.values,

@@ -1,0 +1,73 @@
+import { expect, test } from 'vitest';
+import { setBankDown } from '../../examples/payment/bank.ts';
+import { axeViolations, signedInPage, visit } from '../support/browser.ts';
+import { PAGES } from '../support/console-client.ts';
+import { createDatabase, setDatabaseUp } from '../support/database.ts';
+import { eventually, startFarm } from '../support/farm.ts';
+
+const farm = await startFarm({ variables: { PERDURE_TRACKING_URL: await createDatabase() } });
+const page = await signedInPage(farm);
+
+await farm.configure('farm', { monitoring: 'end-to-end' });
+setBankDown(farm.variables.PERDURE_HOME, true);
+await farm.submit();
+await (await farm.submit()).decide(true);
+await eventually(async () => (await farm.api.get('/instances?status=suspended')).total, 1);
+const bulk = await farm.bulk({ command: 'delete', filter: {} });
+await farm.shipped();
+const [{ traceId, instanceId }] = (await farm.api.get('/events?service=Payment&type=message.received')).items;
+
+const PARAMETERS = {
+  '/instances/[id]': instanceId,
+  '/traces/[id]': traceId,
+  '/services/[name]': 'ExpenseReport',
+  '/farm/bulk/[id]': bulk.id,
+};
+
+test.for(PAGES)('%s passes axe in light and dark, and holds at 1280 px', async (route) => {
+  await visit(page, route.replace(/\[\w+\]/, PARAMETERS[route]));
+  expect(await page.locator('h1').innerText()).not.toMatch(/cannot be shown|has failed/);
+  for (const colorScheme of ['light', 'dark']) {
+    await page.emulateMedia({ colorScheme });
+    expect(await axeViolations(page), colorScheme).toEqual([]);
+  }
+  expect(await page.locator('main').evaluate((main) => main.scrollWidth - main.clientWidth)).toBe(0);
+});
+
+test.for([
+  ['/instances', 'Terminate'],
+  ['/instances', 'Filter'],
+  ['/', 'Find an id'],
+  ['/farm/tokens', 'Create an API token'],
+  ['/farm/databases', 'Purge old data'],
+])('on %s, the dialog "%s" opens by keyboard, passes axe, and gives the focus back', async ([path, name]) => {
+  await visit(page, path);
+  const button = page.getByRole('button', { name });
+  await button.press('Enter');
+  await page.getByRole('dialog').locator(':focus').waitFor();
+  expect(await axeViolations(page)).toEqual([]);
+  await page.keyboard.press('Escape');
+  await expect.poll(() => button.evaluate((element) => element === document.activeElement)).toBe(true);
+});
+
+test('the dashboard fits a phone', async () => {
+  const phone = await signedInPage(farm, { name: 'on-call', role: 'observer', viewport: { width: 390, height: 800 } });
+  await phone.locator('.recharts-wrapper').first().waitFor();
+  expect(await phone.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
+  await phone.close();
+});
+
+test('a database that is down is named, never shown as zeros, and the page comes back by itself', async () => {
+  await visit(page, '/');
+  const completed = page.getByRole('link', { name: /^Completed \d/ });
+  for (const [name, url] of [
+    ['tracking', farm.variables.PERDURE_TRACKING_URL],
+    ['persistence', farm.variables.PERDURE_DATABASE_URL],
+  ]) {
+    await setDatabaseUp(url, false);
+    await page.getByText(new RegExp(`The ${name} database at .* cannot be reached`)).waitFor();
+    expect(await completed.count()).toBe(0);
+    await setDatabaseUp(url, true);
+    await completed.waitFor();
+  }
+});

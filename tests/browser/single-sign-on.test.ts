@@ -1,0 +1,127 @@
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer, request } from 'node:http';
+import { createServer as createSecureServer } from 'node:https';
+import { join } from 'node:path';
+import Provider from 'oidc-provider';
+import { afterAll, expect, test } from 'vitest';
+import { freePort } from '../../lib/db/embedded/server.ts';
+import { act, newPage, visit } from '../support/browser.ts';
+import { startFarm } from '../support/farm.ts';
+import { launchConsole, newFolder } from '../support/processes.ts';
+
+// Two consoles stand behind a TLS proxy that takes them in turn, and people sign in at a real provider.
+const GROUPS = { 'finance-lead': ['finance', 'everyone'], intern: ['everyone-else'] };
+
+async function listening(server, scheme) {
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  afterAll(() => server.close());
+  return `${scheme}://127.0.0.1:${server.address().port}`;
+}
+
+const pem = join(newFolder(), 'proxy.pem');
+execFileSync(
+  'openssl',
+  ['req', '-x509', '-newkey', 'rsa:2048', '-nodes', '-subj', '/CN=127.0.0.1', '-keyout', pem, '-out', `${pem}.crt`],
+  { stdio: 'ignore' },
+);
+const consoles = [];
+let turn = 0;
+const proxy = createSecureServer({ key: readFileSync(pem), cert: readFileSync(`${pem}.crt`) }, (incoming, outgoing) => {
+  const headers = { ...incoming.headers, 'x-forwarded-proto': 'https' };
+  const forwarded = request(consoles[turn++ % 2].url + incoming.url, { method: incoming.method, headers }, (answer) =>
+    answer.pipe(outgoing.writeHead(answer.statusCode, answer.headers)),
+  );
+  incoming.pipe(forwarded.on('error', () => outgoing.destroy()));
+});
+const providerServer = createServer();
+const [url, issuer] = [await listening(proxy, 'https'), await listening(providerServer, 'http')];
+
+const provider = new Provider(issuer, {
+  clients: [
+    { client_id: 'perdure', client_secret: 'a shared secret', redirect_uris: [`${url}/api/auth/callback/oidc`] },
+  ],
+  claims: { profile: ['preferred_username', 'groups'] },
+  findAccount: (_context, accountId) => ({
+    accountId,
+    claims: () => ({ sub: accountId, preferred_username: accountId, groups: GROUPS[accountId] }),
+  }),
+});
+providerServer.on('request', provider.callback());
+
+const farm = await startFarm();
+const variables = {
+  ...farm.variables,
+  PERDURE_CONSOLE_URL: url,
+  PERDURE_OIDC_ISSUER: issuer,
+  PERDURE_OIDC_CLIENT_ID: 'perdure',
+  PERDURE_OIDC_CLIENT_SECRET: 'a shared secret',
+  PERDURE_OIDC_GROUPS: 'finance=operator@app:acme/finance; everyone=observer@app:acme/finance; admins=administrator',
+};
+for (const port of await Promise.all([0, 1].map(freePort))) {
+  await launchConsole({ ...variables, PERDURE_CONSOLE_PORT: port });
+  consoles.push({ url: `http://127.0.0.1:${port}` });
+}
+
+async function signIn(login) {
+  const page = await newPage(url, { ignoreHTTPSErrors: true });
+  // The provider's own pages ask another site for a font.
+  await page.route(
+    (address) => address.hostname !== '127.0.0.1',
+    (route) => route.abort(),
+  );
+  await visit(page, '/instances');
+  await page.getByRole('button', { name: 'Sign in with single sign-on' }).click();
+  await page.locator('[name=login]').fill(login);
+  await page.locator('[name=password]').fill('any');
+  await page.keyboard.press('Enter');
+  await page.getByRole('button', { name: 'Continue' }).click();
+  await page.waitForURL(`${url}/**`);
+  return page;
+}
+
+test("a user's groups give them their highest mapped role, on its scope only, and they can work", async () => {
+  const report = await farm.submit();
+  const page = await signIn('finance-lead');
+  await page.getByRole('heading', { name: 'Instances 1' }).waitFor();
+  expect(await page.getByRole('navigation', { name: 'Connections' }).innerText()).not.toMatch(/hr|office|web-1/);
+  expect((await page.context().cookies()).find(({ name }) => name.endsWith('session-token'))).toMatchObject({
+    secure: true,
+    httpOnly: true,
+  });
+
+  await visit(page, `/instances/${report.instance}`);
+  await act(page, 'Suspend');
+  await page.getByText('finance-lead suspended it').waitFor();
+  expect((await farm.api.get('/users')).items).toEqual([
+    {
+      name: 'finance-lead',
+      disabled: false,
+      signsInWith: 'provider',
+      grants: [{ role: 'operator', scope: 'app:acme/finance' }],
+    },
+  ]);
+
+  await farm.api.patch('/users/finance-lead', { disabled: true });
+  await page.waitForURL(/sign-in/);
+});
+
+test('a user with no mapped group gets nothing', async () => {
+  const page = await signIn('intern');
+  await page.getByText('You have no role here').waitFor();
+  expect((await page.request.get('/api/v1/me')).status()).toBe(401);
+  expect((await farm.api.get('/audit?actor=intern')).items).toMatchObject([{ action: 'sign-in.failed' }]);
+});
+
+test("the content security policy keeps a script that is not the console's from running", async () => {
+  const page = await newPage(url, { ignoreHTTPSErrors: true });
+  page.removeAllListeners('console');
+  await visit(page, '/sign-in');
+  const hasRun = await page.evaluate(async () => {
+    document.body.insertAdjacentHTML('beforeend', '<img src="/icon.svg" onload="window.hasRun = true">');
+    await new Promise((resolve) => document.querySelector('img').addEventListener('load', resolve));
+    return window.hasRun === true;
+  });
+  expect(hasRun).toBe(false);
+});
