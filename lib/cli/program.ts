@@ -1,4 +1,5 @@
 import { Command } from 'commander';
+import { addDatabaseCommands } from './db.ts';
 
 const LONG_RUNNING = ['start', 'host', 'console'];
 
@@ -36,6 +37,7 @@ export async function createProgram(command: string | undefined): Promise<Comman
     .option(...config)
     .action(async (options) => (await import('./check.ts')).runCheck(options));
 
+  addDatabaseCommands(program);
   if (!LONG_RUNNING.includes(command ?? '')) (await import('./operating/index.ts')).addOperatingCommands(program);
   return program;
 }

@@ -1,7 +1,9 @@
 import pg from 'pg';
 import type { Sql } from './sql.ts';
 
-export type DatabaseName = 'persistence' | 'tracking';
+export const DATABASE_NAMES = ['persistence', 'tracking'] as const;
+
+export type DatabaseName = (typeof DATABASE_NAMES)[number];
 
 /** The database did not answer, or not for certain: what was sent to it may or may not have been committed. */
 export class DatabaseUnavailable extends Error {

@@ -63,7 +63,7 @@ export class Delivery {
   async run(): Promise<Answer> {
     try {
       for (let pause = 1; ; pause = Math.min(pause * 2, LONGEST_PAUSE)) {
-        const answer = await this.attempt();
+        const answer = await this.attempt().catch((error: unknown) => this.unlessAnswered(error));
         if (answer) return answer;
         if (performance.now() + pause > this.deadline || this.runtime.phase !== 'serving') throw this.outOfPatience();
         await sleep(pause);
@@ -77,6 +77,19 @@ export class Delivery {
 
   outOfPatience(): CallError {
     return refusal('throttled', 'The instance has been busy for too long. The call has changed nothing; try again.');
+  }
+
+  /**
+   * A reservation ends with a lease, or with a crash of the database. A duplicate may then have got
+   * ahead, and be the very reason for this refusal. Its answer is ours too.
+   */
+  private async unlessAnswered(error: unknown): Promise<Answer | undefined> {
+    const store = this.reservedIn;
+    if (!store || !(error instanceof CallError)) throw error;
+    this.reservedIn = undefined;
+    const reserved = await this.reserve(store);
+    if (reserved === 'reserved') throw error;
+    return reserved === 'busy' ? this.startOver() : reserved;
   }
 
   /** Resolves to nothing if the call must wait and try again. */

@@ -62,7 +62,9 @@ export class Suspects {
 
   private async othersDone(): Promise<void> {
     const deadline = performance.now() + QUIET_TIME;
-    do await sleep(20);
-    while (this.turns.size > 0 && performance.now() < deadline);
+    // Calls keep coming, so only the turns that were there before are waited for. The pause lets this sweep's begin.
+    await sleep(20);
+    const others = [...this.turns];
+    while (others.some((turn) => this.turns.has(turn)) && performance.now() < deadline) await sleep(20);
   }
 }

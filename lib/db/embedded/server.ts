@@ -5,7 +5,8 @@ import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { Database, DatabaseUnavailable, type DatabaseUrls } from '../database.ts';
+import { createIfMissing } from '../creation.ts';
+import { DATABASE_NAMES, Database, DatabaseUnavailable, type DatabaseUrls } from '../database.ts';
 import { newSecret } from '../ids.ts';
 import { type Installation, install } from './installation.ts';
 
@@ -59,7 +60,7 @@ export async function startEmbedded(home: string): Promise<EmbeddedServer> {
   const urls = { persistence: urlOf('perdure'), tracking: urlOf('perdure_tracking') };
   const server = await launch(installation, port, urlOf('postgres'));
 
-  await createDatabases(urlOf('postgres'), ['perdure', 'perdure_tracking']);
+  for (const name of DATABASE_NAMES) await createIfMissing(name, urls[name]);
   const whereabouts: Whereabouts = { owner: process.pid, urls };
   fs.writeFileSync(join(home, 'database.json'), JSON.stringify(whereabouts), { mode: 0o600 });
   return { ...server, urls, adminUrl: urlOf('postgres'), folder: installation.folder };
@@ -143,15 +144,6 @@ async function launch(
       await ended;
     },
   };
-}
-
-async function createDatabases(url: string, names: readonly string[]): Promise<void> {
-  const server = new Database('persistence', url);
-  const existing = await server.sql<{ name: string }>('select datname as name from pg_database');
-  for (const name of names) {
-    if (!existing.some((database) => database.name === name)) await server.sql(`create database ${name}`);
-  }
-  await server.close();
 }
 
 async function answers(url: string): Promise<boolean> {

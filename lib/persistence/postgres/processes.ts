@@ -42,9 +42,15 @@ export interface Pulse {
 
 // Like the beat, these two wait for no standby: if a crash forgets them, the next beat finds no lease and begins again.
 const REGISTER = `
-  with replaced as (delete from perdure.processes where server = $2 and lease_until <= now())
+  with former as (
+    update perdure.processes set stopped = true where id = $6 returning started_at
+  ), forgotten as (
+    -- One that has signed off stays a while, so that the claims that it left do not count as crashes.
+    delete from perdure.processes
+    where server = $2 and id is distinct from $6 and lease_until <= now() - stopped::int * interval '10 min'
+  )
   insert into perdure.processes (id, server, services, report, lease_until, started_at)
-  values ($1, $2, $3, $4, now() + $5 * interval '1 ms', coalesce((select started_at from perdure.processes where id = $6), now()))
+  values ($1, $2, $3, $4, now() + $5 * interval '1 ms', coalesce((select started_at from former), now()))
   returning set_config('synchronous_commit', 'off', true)`;
 
 const HAND_OVER = `
@@ -53,7 +59,7 @@ const HAND_OVER = `
       select id from perdure.instances where id = any ($3::uuid[]) and claim = any ($4::uuid[]) for update skip locked
     ))
   ), ended as (
-    delete from perdure.processes where id = $1
+    update perdure.processes set lease_until = least(lease_until, now()) where id = $1
   )
   select set_config('synchronous_commit', 'off', true)`;
 
@@ -77,7 +83,7 @@ const BEAT = `
 const SELECT_ALL = `
   select id, server, services, report, started_at as "startedAt", lease_until as "leaseUntil",
          case when lease_until > now() then 'alive' when stopped then 'stopped' else 'lost' end as state
-  from perdure.processes order by server, started_at`;
+  from perdure.processes order by server, started_at, lease_until`;
 
 export async function register(
   sql: Sql,

@@ -23,29 +23,6 @@ export interface Owner {
 
 const KEY_IS_TAKEN = 'PD001';
 
-const RELEASE_CLAIMS = `
-  with held as (
-    select i.id, i.status as was, coalesce(i.suspension, r.suspension) as suspension
-    from json_to_recordset($1) as r (token uuid, id uuid, service text, name text, value text, suspension jsonb)
-    join perdure.instances i on i.claim = r.token and i.id = coalesce(r.id, (
-      select k.instance_id from perdure.keys k where k.value = r.value and k.service = r.service and k.name = r.name
-    ))
-    order by i.id for update of i
-  ), released as (
-    update perdure.instances i
-    set claim = null, claimed_by = null, suspension = h.suspension,
-        status = case when h.suspension is null then i.status else 'suspended' end,
-        crashes = case when h.suspension is null then i.crashes else 0 end
-    from held h where i.id = h.id
-    returning i.service, i.version, i.status, h.was
-  ), unreserved as (
-    delete from perdure.answers a using json_to_recordset($1) as r (token uuid, reservation uuid)
-    where a.id = r.reservation and a.claim = r.token
-  )
-  insert into perdure.status_deltas (service, version, status, delta)
-  select service, version, d.status, d.delta
-  from released r, lateral (values (r.was, -1), (r.status, 1)) as d (status, delta) where r.was <> r.status`;
-
 interface ClaimRow {
   readonly n: number;
   readonly id: string;
@@ -137,7 +114,7 @@ export async function releaseAll(sql: Sql, releases: Release[]): Promise<undefin
       ? { token: release.token, suspension: storableJson(release.suspension), ...columnsOf(release.target) }
       : release,
   );
-  await sql(RELEASE_CLAIMS, [JSON.stringify(batch)]);
+  await sql('select perdure.release($1)', [JSON.stringify(batch)]);
   return releases.map(() => undefined);
 }
 

@@ -87,6 +87,8 @@ export function readSnapshot(state: string): Snapshot {
   if (snapshot.format !== FORMAT) {
     throw new Error(`The state has format ${snapshot.format}, and this Perdure reads format ${FORMAT}.`);
   }
+  // Without its root it would be taken for a new instance, and start again.
+  if (snapshot.frames?.[0]?.id !== 0) throw new Error('The state has lost its frames.');
   return snapshot;
 }
 

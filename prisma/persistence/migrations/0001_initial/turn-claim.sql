@@ -10,6 +10,15 @@ begin
 end
 $$;
 
+-- It stopped in good order, or lived on under another lease. What it left behind did not crash it.
+create function perdure.has_signed_off(process uuid) returns boolean
+language plpgsql stable
+as $$
+begin
+  return exists (select from perdure.processes where id = process and stopped);
+end
+$$;
+
 -- Finds each instance by its key or id, and claims it unless it is finished or a live host has it.
 -- Only a live host takes over from a dead one, or hosts whose leases ran out together would rob each other.
 create function perdure.claim(owner uuid, batch json)
@@ -40,7 +49,8 @@ begin
       as r (n int, token uuid, id uuid, service text, name text, value text, cached_id uuid, cached_revision int)
   ), taken as (
     update perdure.instances i
-    set claim = w.token, claimed_by = owner, crashes = i.crashes + (i.claim is not null)::int
+    set claim = w.token, claimed_by = owner,
+        crashes = i.crashes + case when i.claim is null or perdure.has_signed_off(i.claimed_by) then 0 else 1 end
     from wanted w, lateral (
       select free.id from perdure.instances free
       where free.id = w.id and free.status in ('active', 'idle', 'suspended')

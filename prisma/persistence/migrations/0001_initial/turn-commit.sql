@@ -1,5 +1,8 @@
 -- Saves turns, each whole or not at all, and returns those that passed their fence.
 -- The batch is in id order, which is the order that instances are locked in everywhere.
+--
+-- Rows that exist are changed by `insert … on conflict` too. That always goes through the primary key,
+-- whereas a join that was planned on a nearly empty table reads all of it for as long as the plan is kept.
 create function perdure.commit(owner uuid, server_name text, batch json)
 returns table (token uuid, suspend_requested boolean, cancel_requested boolean)
 language plpgsql
@@ -22,8 +25,8 @@ begin
         tracking text
       )
     ), reserved as materialized (
-      select a.id from saves s join perdure.answers a on a.id = s.answer_id and a.claim = s.answer_token
-      order by a.id for update of a
+      select a.id from (select answer_id, answer_token from saves where answer_id is not null order by answer_id) s,
+        lateral (select id from perdure.answers where id = s.answer_id and claim = s.answer_token for update) a
     ), fenced as materialized (
       select s.*, was.status as was_status, was.version as was_version, flags.cancel_unseen, hold.suspension as next_suspension,
              case when flags.finished then s.status
@@ -47,36 +50,38 @@ begin
                     else coalesce(was.suspension, s.suspension) end as suspension
       ) hold
       where (s.revision = 0 or was.status is not null) and (s.answer_id is null or s.answer_id in (select id from reserved))
-    ), created as (
-      insert into perdure.instances (
-        id, claim, claimed_by, created_at, updated_at, wake_at, status, version, revision, held, service, server,
-        waiting, promoted, suspension, reason, state
+    ), stored as (
+      insert into perdure.instances as i (
+        id, claim, claimed_by, created_at, updated_at, wake_at, status, version, revision, held, crashes, cancel_requested,
+        service, server, waiting, promoted, suspension, reason, state
       )
-      select id, case when keeps_claim then token end, case when keeps_claim then owner end, created_at, now(),
-             wake_at, next_status, version, 1, held, service, server_name, waiting, promoted, next_suspension, reason, state
-      from fenced where revision = 0
-    ), updated as (
-      update perdure.instances i
-      set claim = case when f.keeps_claim then f.token end, claimed_by = case when f.keeps_claim then owner end,
-          updated_at = now(), wake_at = case when f.cancel_unseen then now() else f.wake_at end, status = f.next_status,
-          version = f.version, revision = f.revision + 1, held = f.held, server = server_name, waiting = f.waiting,
-          promoted = f.promoted, suspension = f.next_suspension, cancel_requested = f.cancel_unseen,
-          reason = case when f.status <> 'completed' then coalesce(f.reason, i.reason) end, state = f.state,
-          crashes = f.crashes
-      from fenced f where f.revision > 0 and i.id = f.id
+      select id, case when keeps_claim then token end, case when keeps_claim then owner end, coalesce(created_at, now()), now(),
+             case when cancel_unseen then now() else wake_at end, next_status, version, revision + 1, held, crashes, cancel_unseen,
+             service, server_name, waiting, promoted, next_suspension, reason, state
+      from fenced
+      on conflict (id) do update
+      set claim = excluded.claim, claimed_by = excluded.claimed_by, updated_at = excluded.updated_at, wake_at = excluded.wake_at,
+          status = excluded.status, version = excluded.version, held = excluded.held, crashes = excluded.crashes,
+          cancel_requested = excluded.cancel_requested, server = excluded.server, waiting = excluded.waiting,
+          promoted = excluded.promoted, suspension = excluded.suspension, state = excluded.state,
+          reason = case when excluded.status <> 'completed' then coalesce(excluded.reason, i.reason) end,
+          -- A new instance with an id that is taken fails here, and overwrites nothing.
+          revision = nullif(excluded.revision, 1)
     ), wanted_keys as materialized (
       select f.id, k.value, f.service, k.name from fenced f, unnest(f.key_names, f.key_values) as k (name, value)
     ), keyed as (
       insert into perdure.keys as k (instance_id, value, service, name)
       select * from wanted_keys order by value, service, name
       on conflict (value, service, name) do update set instance_id = excluded.instance_id
-      where k.instance_id = excluded.instance_id or exists (
-        select from perdure.instances i where i.id = k.instance_id and i.status not in ('active', 'idle', 'suspended')
+      where k.instance_id = excluded.instance_id or (
+        select i.status not in ('active', 'idle', 'suspended') from perdure.instances i where i.id = k.instance_id
       )
       returning k.name, k.value
     ), answered as (
-      update perdure.answers a set claim = null, claimed_by = null, instance_id = f.id, reply = f.reply
-      from fenced f where f.answer_id is not null and a.id = f.answer_id
+      -- Each is reserved and locked, so it keeps its own request_hash.
+      insert into perdure.answers (id, request_hash, instance_id, reply)
+      select answer_id, answer_id, id, reply from fenced where answer_id is not null
+      on conflict (id) do update set claim = null, claimed_by = null, instance_id = excluded.instance_id, reply = excluded.reply
     ), counted as (
       insert into perdure.status_deltas (service, version, status, delta)
       select f.service, d.version, d.status, sum(d.delta)

@@ -1,0 +1,75 @@
+import { randomUUID } from 'node:crypto';
+import { expect, onTestFinished, test } from 'vitest';
+import { Database } from '../../lib/db/database.ts';
+import { createDatabase, query, storeOn } from '../support/database.ts';
+import { saveOf } from '../support/saves.ts';
+
+const TABLES = ['instances', 'keys', 'answers'];
+
+const FILL = `
+  insert into perdure.instances (id, created_at, updated_at, wake_at, status, version, revision, held, service, server, state)
+  select gen_random_uuid(), now(), now(), now() + (n - 10000) * interval '1 min', 'idle', 1, 1, 0, 'Orders', 'web-1', '[{}]'
+  from generate_series(1, 20000) n;
+  insert into perdure.keys (instance_id, value, service, name) select id, id, service, 'filler' from perdure.instances;
+  insert into perdure.answers (id, request_hash, instance_id) select id, id, id from perdure.instances`;
+
+/** The rows and index entries that this transaction has read. Unlike EXPLAIN, it sees into functions' cached plans. */
+const ROWS_READ = `
+  select sum(pg_stat_get_xact_tuples_returned(oid))::int as rows from pg_class
+  where relnamespace = 'perdure'::regnamespace`;
+
+/** Runs each hot statement once, and returns how many rows each has read. */
+async function readsOf(database, store) {
+  const reads = {};
+  const measured = async (name, action) => {
+    await database.sql('begin');
+    const [before] = await database.sql(ROWS_READ);
+    const result = await action();
+    const [after] = await database.sql(ROWS_READ);
+    await database.sql('commit');
+    reads[name] = after.rows - before.rows;
+    return result;
+  };
+
+  const key = { name: 'order', value: randomUUID() };
+  const [target, token] = [{ service: 'Orders', key }, randomUUID()];
+  const reservation = { id: randomUUID(), requestHash: randomUUID(), token };
+  const save = saveOf({ newKeys: [key], wakeAt: 0 });
+  const outcomes = [
+    await measured('create', () => store.commit(save)),
+    await measured('reserve', () => store.reserve(reservation)),
+    await measured('claim by key', () => store.claim({ target, token })),
+    await measured('commit', () => store.commit({ ...save, token, revision: 1, answer: reservation })),
+    await measured('claim by id', () => store.claim({ target: { id: save.id }, token })),
+  ];
+  expect(outcomes.map(({ kind }) => kind)).toEqual(['saved', 'reserved', 'claimed', 'saved', 'claimed']);
+  await measured('release', () =>
+    Promise.all([store.release({ target, token }), store.release({ reservation: reservation.id, token })]),
+  );
+  const due = await measured('due', () => store.due([{ service: 'Orders', version: 1 }], Date.now(), 10));
+  expect(due.map(({ id }) => id)).toContain(save.id);
+  return reads;
+}
+
+test.each([
+  ['before any statistics', { analysesEmpty: false, analysesFull: false }],
+  ['while the tables were empty', { analysesEmpty: true, analysesFull: false }],
+  ['on full tables', { analysesEmpty: false, analysesFull: true }],
+])('the hot statements scan nothing, with plans made %s', async (_when, { analysesEmpty, analysesFull }) => {
+  const url = await createDatabase();
+  // One connection, which keeps its plans.
+  const database = new Database('persistence', url, { connections: 1 });
+  onTestFinished(() => database.close());
+  const store = await storeOn(database);
+  for (const table of TABLES) await query(url, `alter table perdure.${table} set (autovacuum_enabled = off)`);
+
+  if (analysesEmpty) await query(url, 'vacuum analyze');
+  await readsOf(database, store);
+  await query(url, FILL);
+  if (analysesFull) await query(url, 'analyze');
+
+  for (const [statement, rows] of Object.entries(await readsOf(database, store))) {
+    expect.soft(rows, statement).toBeLessThan(50);
+    if (statement.startsWith('claim')) expect(rows).toBeGreaterThan(0);
+  }
+});

@@ -1,0 +1,79 @@
+import { expect, test } from 'vitest';
+import { jobFarm } from './jobs.ts';
+
+const UNAVAILABLE = { status: 503, body: { code: 'store-unavailable' } };
+
+test('a commit whose answer is lost gets 503, and the retry gets its reply without running again', async () => {
+  const farm = await jobFarm();
+  const { link, host } = await farm.linkedHost('web-1');
+  await host.start('job', { text: 'once' });
+  await farm.reaches('job', 'idle');
+
+  link.loseAnswerTo('perdure.commit(');
+  expect(await host.finish('job', {}, 'the key')).toMatchObject(UNAVAILABLE);
+  expect(await host.finish('job', {}, 'the key')).toMatchObject({ status: 200, body: { text: 'once' } });
+  expect(farm.runsOf('job')).toEqual(['Work on web-1', 'Finish on web-1']);
+});
+
+test('a statement that arrives after its release strands nothing, and running steps keep their claims', async () => {
+  const farm = await jobFarm({ lease: '1h' });
+  const { link, host } = await farm.linkedHost('web-1');
+  await host.start('running', { kind: 'gated' });
+  for (const key of ['claim', 'reserve']) await host.start(key).then(() => farm.reaches(key, 'idle'));
+
+  const calls = {
+    claim: () => host.finish('claim', {}, 'a'),
+    reserve: () => host.finish('reserve', {}, 'b'),
+    commit: () => host.start('commit'),
+  };
+  for (const [statement, call] of Object.entries(calls)) {
+    const delayed = link.delay(`perdure.${statement}(`);
+    expect(await call()).toMatchObject(UNAVAILABLE);
+    // Releases are sent in order, and a refusal waits for its own.
+    expect((await host.finish('nobody', {}, statement)).status).toBe(404);
+    await (await delayed)();
+    if (statement === 'commit') await farm.reaches('commit', 'idle');
+    else expect((await call()).status).toBe(200);
+  }
+
+  farm.openGate();
+  await farm.reaches('running', 'idle');
+  expect(farm.runsOf('running')).toEqual(['Work on web-1']);
+});
+
+test('a host that is cut off answers 503, cannot save what was taken from it, and comes back by itself', async () => {
+  const farm = await jobFarm({ lease: '2s' });
+  const [{ link, host }, other] = await Promise.all([farm.linkedHost('web-1'), farm.host('web-2')]);
+  const health = async () => (await fetch(`${host.url}/healthz`)).status;
+  await host.start('job', { text: 'once' });
+  const late = host.finish('job', { kind: 'gated' });
+  await expect.poll(() => farm.runsOf('job')).toContain('Finish on web-1');
+
+  link.cut();
+  expect(await host.start('refused')).toMatchObject(UNAVAILABLE);
+  expect((await other.finish('job')).body).toEqual({ text: 'once' });
+  await expect.poll(health).toBe(503);
+
+  link.mend();
+  await expect.poll(health).toBe(200);
+  farm.openGate();
+  expect(await late).toMatchObject({ status: 410 });
+  expect(await farm.row('refused')).toBeUndefined();
+  expect((await host.start('later')).status).toBe(200);
+});
+
+test('a save that the database cancels is tried again, and suspends nothing', async () => {
+  const farm = await jobFarm();
+  await farm.sql(`
+    create sequence tries;
+    create function cancel_once() returns trigger language plpgsql as $$ begin
+      if nextval('tries') = 1 then perform pg_cancel_backend(pg_backend_pid()), pg_sleep(10); end if;
+      return new;
+    end $$;
+    create trigger cancel_once before update on perdure.instances
+    for each row when (new.status = 'idle') execute function cancel_once()`);
+  await (await farm.host('web-1')).start('job');
+
+  await farm.reaches('job', 'idle');
+  expect(farm.runsOf('job')).toEqual(['Work on web-1', 'Work on web-1']);
+});
