@@ -16,7 +16,7 @@ export function GrantFields({ scope }: { scope: string }): ReactNode {
         name="scope"
         required
         defaultValue={scope}
-        hint="farm, site:acme, app:acme/finance or service:acme/finance/ExpenseReport"
+        hint="farm, site:SITE, app:SITE/APP or service:SITE/APP/SERVICE"
       />
     </>
   );

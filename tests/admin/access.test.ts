@@ -8,7 +8,12 @@ import { adminApi } from '../support/processes.ts';
 const farm = await startFarm({ config: LAB });
 const { api } = farm;
 const [HERE, ELSEWHERE] = ['app:lab/safe', 'app:acme/hr'];
-const MARKERS = { note: 'marker-variable', label: 'marker-promoted', error: 'marker-error', pin: 'marker-sensitive' };
+const MARKERS = {
+  note: 'planted-variable',
+  label: 'planted-promoted',
+  error: 'planted-error',
+  pin: 'planted-sensitive',
+};
 
 await farm.configure('service:lab/safe/Vault', { monitoring: 'troubleshooting', trackedVariables: 'note pin' });
 const { instanceId: id } = await api.post('/services/Vault/operations/Deposit', {
@@ -176,7 +181,7 @@ test('without a sign-in or a token, no page, action or route gives or changes an
       await nobody.request(`${address}&_rsc`, { headers: { rsc: '1' } }),
     ];
     expect([page.status, page.headers.get('location')?.split('?')[0]], address).toEqual([307, '/sign-in']);
-    expect(page.text + payload.text, address).not.toMatch(/ExpenseReport|web-1|marker/);
+    expect(page.text + payload.text, address).not.toMatch(/ExpenseReport|web-1|planted/);
   }
   expect((await nobody.follow('token=guess', 'intruder')).problem.code).toBe('not-allowed');
   expect((await nobody.follow(farm.console.firstRunLink, 'intruder')).problem.code).toBe('not-allowed');
@@ -190,7 +195,7 @@ test('an observer finds no variable, promoted value or error message anywhere, a
 
   const seenByObserver = await everythingReadable(observer);
   expect(seenByObserver).toContain(id);
-  expect(seenByObserver.match(/.{0,80}marker-\w+/)?.[0]).toBeUndefined();
+  expect(seenByObserver.match(/.{0,80}planted-\w+/)?.[0]).toBeUndefined();
   for (const probe of ['/instances?where=label>m', '/instances?sort=var.label', '/events?where=note>m'])
     expect((await observer.api.raw('GET', probe)).status).toBe(403);
   expect((await observer.api.get(`/search?text=${MARKERS.label}`)).items).toEqual([]);
@@ -204,7 +209,7 @@ test('an observer finds no variable, promoted value or error message anywhere, a
     await farm.sql('select * from perdure.audit'),
   ]);
   const logs = [farm.host, farm.console].map(({ stdout, stderr }) => stdout + stderr).join();
-  expect((seenByAdministrator + stored + logs).match(/.{0,80}marker-sensitive/)?.[0]).toBeUndefined();
+  expect((seenByAdministrator + stored + logs).match(/.{0,80}planted-sensitive/)?.[0]).toBeUndefined();
 });
 
 test('someone with another application gets a working console, and learns nothing of this one', async () => {
@@ -213,7 +218,7 @@ test('someone with another application gets a working console, and learns nothin
   const seen = await everythingReadable(outsider);
   expect(
     seen.match(
-      /.{0,80}(marker|Inspect|Deposit|Plain Vault|Vault (view|token|key)|vault-user|ExpenseReport|user-0)/,
+      /.{0,80}(planted|Inspect|Deposit|Plain Vault|Vault (view|token|key)|vault-user|ExpenseReport|user-0)/,
     )?.[0],
   ).toBeUndefined();
   expect(seen).toContain('LeaveRequest');

@@ -141,10 +141,10 @@ test("a caller's trace is passed on, and a send to another server is one waterfa
     .poll(outline)
     .toEqual([
       '0 call Decide web-2',
-      '1 activity Record outcome web-2',
+      '1 step Record outcome web-2',
       '1 send Request payment web-2',
       '2 call Pay web-1',
-      '3 activity Transfer money web-1',
+      '3 step Transfer money web-1',
     ]);
   await other.stop('SIGKILL');
 });

@@ -1,8 +1,10 @@
 import { z } from 'zod';
 import { groupBy } from '../../db/grouping.ts';
 import { idSchema } from '../../persistence/filter.ts';
+import { publishedVersions } from '../../persistence/postgres/catalogue.ts';
 import type { TrackedEvent } from '../../tracking/entry.ts';
 import { findEvents } from '../../tracking/events.ts';
+import { flattenOutline } from '../../workflow/definition/outline.ts';
 import { notFound } from '../errors.ts';
 import { defineUseCase } from '../use-case.ts';
 import { selectEvents } from './events.ts';
@@ -11,7 +13,7 @@ const MOST_EVENTS = 2000;
 
 export interface TraceSpan {
   readonly id: string;
-  readonly kind: 'call' | 'send' | 'activity';
+  readonly kind: 'call' | 'send' | 'step';
   readonly name: string;
   readonly service: string;
   readonly server: string;
@@ -29,7 +31,7 @@ type Piece = Omit<TraceSpan, 'depth'> & { readonly parent: string | undefined };
 export const getTrace = defineUseCase(
   {
     route: 'GET /traces/{id}',
-    summary: 'A trace as a tree of calls, sends and activities, across services and servers',
+    summary: 'A trace as a tree of calls, sends and steps, across services and servers',
     role: 'observer',
     input: z.strictObject({ id: idSchema }),
   },
@@ -39,7 +41,11 @@ export const getTrace = defineUseCase(
       limit: MOST_EVENTS,
       descending: false,
     });
-    const pieces = piecesOf(items);
+    const versions = await publishedVersions(session.sql, [...new Set(items.map(({ service }) => service))]);
+    const steps = versions.flatMap(({ service, outline }) =>
+      flattenOutline(outline.tree).flatMap(({ kind, name }) => (kind === 'step' ? `${service} ${name}` : [])),
+    );
+    const pieces = piecesOf(items, new Set(steps));
     if (pieces.length === 0) throw notFound('trace');
 
     const known = new Set(pieces.map((piece) => piece.id));
@@ -52,11 +58,8 @@ export const getTrace = defineUseCase(
   },
 );
 
-function piecesOf(events: readonly TrackedEvent[]): Piece[] {
+function piecesOf(events: readonly TrackedEvent[], steps: ReadonlySet<string>): Piece[] {
   const latestCall = new Map<string | undefined, TrackedEvent>();
-  const sends = new Set(
-    events.filter(({ type }) => type === 'message.sent').map(({ service, name }) => `${service} ${name}`),
-  );
 
   return events.flatMap((event, index): Piece[] => {
     const { type, name = '', service, server, instanceId, at, duration = 0, detail } = event;
@@ -83,13 +86,10 @@ function piecesOf(events: readonly TrackedEvent[]): Piece[] {
     if (type === 'message.sent')
       return [{ ...piece, kind: 'send', failure: text('outcome') === 'delivered' ? null : (text('outcome') ?? null) }];
 
-    // Activities that began in an earlier turn, such as a week's wait, would dwarf the rest.
+    // A receive's own handler is the call itself.
     const call = latestCall.get(instanceId);
-    const isShown =
-      ['activity.completed', 'activity.faulted', 'step.retrying'].includes(type) &&
-      !name.includes('/') &&
-      !sends.has(`${service} ${name}`);
-    if (!call || !isShown || piece.start < call.at || name === call.name) return [];
-    return [{ ...piece, kind: 'activity', parent: text('span', call.detail), failure: text('code') ?? null }];
+    const isOutcome = type === 'activity.completed' || type === 'activity.faulted' || type === 'step.retrying';
+    if (!call || !isOutcome || !steps.has(`${service} ${name}`) || name.endsWith('/handle')) return [];
+    return [{ ...piece, kind: 'step', parent: text('span', call.detail), failure: text('code') ?? null }];
   });
 }
