@@ -1,6 +1,9 @@
 import type { Readable } from 'node:stream';
 
 export const DEEPEST_NESTING = 64;
+const MOST_VALUES = 500_000;
+
+const [QUOTE, BACKSLASH, COMMA, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\,[]{}');
 
 const STATUSES = { 'invalid-message': 400, 'request-timeout': 408, 'too-large': 413 } as const;
 
@@ -37,6 +40,7 @@ export function readBody(stream: Readable, announced: string | null | undefined,
 }
 
 export function parseJson(bytes: Uint8Array): unknown {
+  assertModest(bytes);
   let body: unknown;
   try {
     body = bytes.length === 0 ? {} : JSON.parse(utf8.decode(bytes));
@@ -46,14 +50,36 @@ export function parseJson(bytes: Uint8Array): unknown {
     const cause = error instanceof SyntaxError ? `valid JSON${position ? ` (${position})` : ''}` : 'encoded in UTF-8';
     throw new UnreadableBody(`The message is not ${cause}.`);
   }
-  assertOrdinary(body, 1);
+  assertOrdinary(body);
   return body;
 }
 
-function assertOrdinary(value: unknown, depth: number): void {
+/** Measures the text before it is parsed, because a few megabytes of brackets unfold into hundreds. */
+function assertModest(bytes: Uint8Array): void {
+  let depth = 0;
+  let values = 0;
+  let isInString = false;
+  for (let index = 0; index < bytes.length; index++) {
+    const byte = bytes[index];
+    if (byte === QUOTE) {
+      isInString = !isInString;
+    } else if (isInString) {
+      if (byte === BACKSLASH) index++;
+    } else if (byte === COMMA) {
+      values++;
+    } else if (byte === CLOSE_LIST || byte === CLOSE_OBJECT) {
+      depth--;
+    } else if (byte === OPEN_LIST || byte === OPEN_OBJECT) {
+      values++;
+      if (++depth > DEEPEST_NESTING)
+        throw new UnreadableBody(`The message is nested more than ${DEEPEST_NESTING} levels deep.`);
+    }
+  }
+  if (values > MOST_VALUES) throw new UnreadableBody('The message holds more than 500,000 values.', 'too-large');
+}
+
+function assertOrdinary(value: unknown): void {
   if (typeof value !== 'object' || value === null) return;
-  if (depth > DEEPEST_NESTING)
-    throw new UnreadableBody(`The message is nested more than ${DEEPEST_NESTING} levels deep.`);
   if (Object.hasOwn(value, '__proto__')) throw new UnreadableBody('A field cannot be named __proto__.');
-  for (const field of Array.isArray(value) ? value : Object.values(value)) assertOrdinary(field, depth + 1);
+  for (const field of Array.isArray(value) ? value : Object.values(value)) assertOrdinary(field);
 }

@@ -77,3 +77,20 @@ test('a save that the database cancels is tried again, and suspends nothing', as
   await farm.reaches('job', 'idle');
   expect(farm.runsOf('job')).toEqual(['Work on web-1', 'Work on web-1']);
 });
+
+test('a duplicate that has lost its reservation gets the answer of the one that overtook it', async () => {
+  const farm = await jobFarm();
+  const [slow, fast] = await Promise.all([farm.host('web-1'), farm.host('web-2')]);
+  await fast.start('job', { kind: 'gated', text: 'once' });
+  const overtaken = slow.finish('job', {}, 'the key');
+
+  // It waits for the busy instance. Then a crash of the database forgets its reservation, which was never flushed.
+  await expect.poll(() => farm.sql('select from perdure.answers')).toHaveLength(1);
+  process.kill(slow.pid, 'SIGSTOP');
+  await farm.sql('delete from perdure.answers');
+  farm.openGate();
+  expect((await fast.finish('job', {}, 'the key')).body).toEqual({ text: 'once' });
+  process.kill(slow.pid, 'SIGCONT');
+
+  expect(await overtaken).toMatchObject({ status: 200, body: { text: 'once' } });
+});

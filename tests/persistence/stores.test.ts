@@ -7,7 +7,6 @@ import { storeChecks } from 'perdure/testing';
 import { afterAll, describe, expect, test } from 'vitest';
 import { fileStore } from '../../examples/file-store/store.ts';
 import { Database } from '../../lib/db/database.ts';
-import { signOff } from '../../lib/persistence/postgres/processes.ts';
 import { createDatabase, storeOn } from '../support/database.ts';
 import { saveOf } from '../support/saves.ts';
 
@@ -60,7 +59,7 @@ test('a host whose lease has ended loses its claim and its reservation to anothe
   const [target, token] = [{ id: save.id }, randomUUID()];
   expect(await alive.claim({ target, token })).toMatchObject({ kind: 'busy' });
 
-  await signOff(database.sql, dead.owner.id);
+  await database.sql('update perdure.processes set lease_until = now() where id = $1', [dead.owner.id]);
   expect(await alive.due([save], 2, 10)).toMatchObject([target]);
   expect(await alive.claim({ target, token })).toMatchObject({ kind: 'claimed', crashes: 1 });
   expect(await alive.reserve({ ...reservation, token })).toEqual({ kind: 'reserved' });

@@ -1,0 +1,46 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { startRig } from './faults/rig.ts';
+
+test('while the standby is away nothing is acknowledged, and what was in doubt goes on when it is back', async () => {
+  const { send, admin, hosts, cluster, stop } = await startRig();
+  onTestFinished(() => stop());
+  const submit = (host, name, headers = {}) =>
+    send(host.port, 'POST', '/test/shop/Order/Submit', { name, pause: 0 }, headers);
+  const stored = () =>
+    cluster.query("select promoted ->> 'name' as name, status, claim, suspension from perdure.instances order by 1");
+  const idle = (name) => ({ name, status: 'idle', claim: null, suspension: null });
+
+  await cluster.standby.stop('SIGINT');
+  const keyed = { 'idempotency-key': 'once' };
+  const answers = await Promise.all([submit(hosts[0], 'keyed', keyed), submit(hosts[1], 'plain')]);
+  expect(answers).toMatchObject(Array(2).fill({ status: 503, body: { code: 'store-unavailable' } }));
+
+  await cluster.standby.start();
+  await expect.poll(stored).toEqual([idle('keyed'), idle('plain')]);
+  const { id } = (await submit(hosts[2], 'keyed', keyed)).body;
+  expect(await stored()).toHaveLength(2);
+
+  // The console's commits go through Prisma. One whose wait is cancelled is not acknowledged either, so it is sent again.
+  const commits = async () =>
+    (await cluster.query("select from perdure.audit where action = 'instance.suspend'")).length;
+  await cluster.standby.stop('SIGINT');
+  const suspended = admin('POST', `/instances/${id}/suspend`, {});
+  await expect
+    .poll(() =>
+      cluster.query("select pg_cancel_backend(pid) from pg_stat_activity where wait_event = 'SyncRep'").then(commits),
+    )
+    .toBeGreaterThan(1);
+  await cluster.standby.start();
+  expect((await suspended).status).toBe(200);
+});
+
+test("through PgBouncer, times are right whatever the server's zone", async () => {
+  const { send, admin, hosts, cluster, pooler, stop } = await startRig();
+  onTestFinished(() => stop());
+  expect(await cluster.query('show timezone', [], pooler.port)).toEqual([{ TimeZone: 'Asia/Tokyo' }]);
+
+  const before = Date.now();
+  const { id } = (await send(hosts[2].port, 'POST', '/test/shop/Order/Submit', { name: 'pooled', pause: 0 })).body;
+  const { createdAt, updatedAt } = (await admin('GET', `/instances/${id}`)).body;
+  for (const time of [createdAt, updatedAt]) expect(Math.abs(Date.parse(time) - before)).toBeLessThan(600_000);
+});
