@@ -1,7 +1,7 @@
 import { type ChildProcess, type SpawnOptions, spawn } from 'node:child_process';
 import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
-import { closeSync, openSync, readFileSync } from 'node:fs';
+import { closeSync, fstatSync, openSync, readFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 
@@ -13,8 +13,8 @@ export interface DaemonOptions extends Pick<SpawnOptions, 'cwd' | 'env' | 'uid' 
   readonly command: readonly [program: string, ...args: string[]];
   readonly port: number;
   readonly logFile: string;
-  /** By default, it is ready once it listens. */
-  readonly isReady?: () => Promise<boolean>;
+  /** Given what it has printed since its start. By default, it is ready once it listens. */
+  readonly isReady?: (printed: string) => boolean | Promise<boolean>;
 }
 
 /** A program that listens on a port, and can be stopped and started again. */
@@ -44,13 +44,15 @@ export class Daemon {
     const { command, port, logFile, isReady = () => isListening(port), ...options } = this.options;
     const [program, ...args] = command;
     const log = openSync(logFile, 'a');
+    const { size } = fstatSync(log);
+    const printed = (): string => readFileSync(logFile).toString('utf8', size);
     // Detached, so that Ctrl-C reaches only us, and we stop the parts in order.
     this.child = spawn(program, args, { ...options, detached: true, stdio: ['ignore', log, log] });
     closeSync(log);
     await once(this.child, 'spawn');
 
-    while (!(await isReady())) {
-      if (!this.isRunning) throw new Error(`${program} did not start:\n${readFileSync(logFile, 'utf8').slice(-1000)}`);
+    while (!(await isReady(printed()))) {
+      if (!this.isRunning) throw new Error(`${program} did not start:\n${printed()}`);
       await sleep(50);
     }
     return this;

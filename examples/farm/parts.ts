@@ -30,7 +30,13 @@ export async function perdure(args: readonly string[], part: PerdurePart): Promi
     PERDURE_CONSOLE_PORT: String(port),
     ...variables,
   };
-  return new Daemon({ command: [process.execPath, PERDURE, ...args], port, env, logFile: join(folder, `${name}.log`) });
+  return new Daemon({
+    command: [process.execPath, PERDURE, ...args],
+    port,
+    env,
+    logFile: join(folder, `${name}.log`),
+    isReady: (printed) => /The (host is listening|console is at)/.test(printed),
+  });
 }
 
 /** With the shipped `nginx.conf`, in which only the addresses are changed. */

@@ -31,9 +31,7 @@ try {
   parts.push(balancer, pages, ...hosts);
   for (const part of parts.toReversed()) await part.start();
 
-  const greeting = (): string => readFileSync(join(folder, 'console.log'), 'utf8');
-  while (pages.isRunning && !greeting().includes('The console is at')) await sleep(100);
-  console.log(`${greeting()}Calls go to ${balancer.url}`);
+  console.log(`${readFileSync(join(folder, 'console.log'), 'utf8')}Calls go to ${balancer.url}`);
   console.log(`The hosts are the processes ${hosts.map(({ pid }) => pid).join(', ')}. Kill one, and it comes back.`);
   console.log(`Logs and data are in ${folder}. Ctrl-C stops the farm and removes them.`);
 

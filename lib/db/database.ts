@@ -57,7 +57,7 @@ export class Database {
       query_timeout: patience,
       onConnect: (client) => {
         this.trusted.add(client);
-        distrustCancelledWaits(client as pg.Client);
+        this.distrustCancelledWaits(client as pg.Client);
         return client.on('error', ignore).query("set time zone 'UTC'");
       },
     });
@@ -96,7 +96,7 @@ export class Database {
       } catch (error) {
         if (error instanceof pg.DatabaseError && !UNAVAILABLE_STATES.test(error.code ?? '')) throw error;
         this.trusted = new WeakSet();
-        broken = this.unavailable(error);
+        broken = error instanceof DatabaseUnavailable ? error : this.unavailable(error);
         throw broken;
       }
     };
@@ -118,21 +118,21 @@ export class Database {
     return this.connection();
   }
 
+  /**
+   * When its wait for the standby is cancelled, a commit reports success with only a warning. Failing
+   * the connection makes that an unknown outcome for all who use the pool, Prisma included.
+   */
+  private distrustCancelledWaits(client: pg.Client): void {
+    client.on('notice', ({ file, message }) => {
+      // The text depends on the server's language. The source file does not.
+      if (file === 'syncrep.c') client.connection.emit('error', this.unavailable(message));
+    });
+  }
+
   private unavailable(cause: unknown): DatabaseUnavailable {
     this.onUnavailable?.();
     return new DatabaseUnavailable(this, cause);
   }
-}
-
-/**
- * When its wait for the standby is cancelled, a commit reports success with only a warning. Failing
- * the connection makes that an unknown outcome for all who use the pool, Prisma included.
- */
-function distrustCancelledWaits(client: pg.Client): void {
-  client.on('notice', ({ file, message }) => {
-    // The text depends on the server's language. The source file does not.
-    if (file === 'syncrep.c') client.connection.emit('error', new Error(message));
-  });
 }
 
 export interface Databases {

@@ -94,8 +94,6 @@ export function errorHeaders(reply: FastifyReply, { status, instanceId }: CallEr
   if (instanceId) reply.header('perdure-instance', instanceId);
   if (status === 429 || status === 503) reply.header('retry-after', '1');
   if (status === 401) reply.header('www-authenticate', ['Bearer', 'Basic realm="Perdure"']);
-  // The rest of the message is not worth reading.
-  if (status === 413) reply.header('connection', 'close');
   return reply;
 }
 
