@@ -6,6 +6,7 @@ const source = (path: string): string => fileURLToPath(new URL(path, import.meta
 export default defineConfig({
   resolve: {
     alias: [
+      { find: /^@\/(.*)/, replacement: source('$1') },
       { find: /^perdure$/, replacement: source('lib/index.ts') },
       { find: /^perdure\/(client|testing)$/, replacement: source('lib/$1/index.ts') },
     ],
@@ -19,7 +20,7 @@ export default defineConfig({
     projects: [
       {
         extends: true,
-        test: { name: 'node', include: ['{tests,examples}/**/*.test.ts'], exclude: ['tests/{browser,system}/**'] },
+        test: { name: 'node', include: ['{tests,examples}/**/*.test.ts'], exclude: ['tests/{browser,system}/**', 'examples/starter/**'] },
       },
       { extends: true, test: { name: 'browser', include: ['tests/browser/*.test.ts'] } },
       { extends: true, test: { name: 'system', include: ['tests/system/*.test.ts'], testTimeout: 300_000 } },

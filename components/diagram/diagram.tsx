@@ -54,6 +54,8 @@ const ICONS: Readonly<Record<string, LucideIcon>> = {
   pick: Split,
   parallel: GitFork,
   parallelForEach: GitFork,
+  repeat: Repeat,
+  next: Repeat,
   while: Repeat,
   doWhile: Repeat,
   forEach: Repeat,
@@ -165,7 +167,8 @@ function BoxView({ data: { box, mark } }: NodeProps<BoxNode>): ReactNode {
     kind === 'state' && 'rounded-full px-4',
   );
   const note =
-    mark.note ?? [title === kindLabel(kind) ? undefined : kindLabel(kind), caption].filter(Boolean).join(' · ');
+    mark.note ??
+    [title === kindLabel(kind) || box.closes ? undefined : kindLabel(kind), caption].filter(Boolean).join(' · ');
   const content = (
     <>
       <Icon />

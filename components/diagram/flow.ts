@@ -8,6 +8,8 @@ export interface Box {
   readonly caption?: string | undefined;
   /** The activities whose state and figures it shows. */
   readonly activities: readonly string[];
+  /** The activity whose end it marks. */
+  readonly closes?: string;
 }
 
 export interface Arrow {
@@ -71,6 +73,11 @@ class Flow {
     };
     const head = this.box({ ...box, activities: plainHandler ? [name, `${name}/handle`] : [name] }, incoming);
     const way = (label: string, isAside = false): Loose[] => [{ from: name, label, isAside }];
+    const close = (closing: string, title: string): Loose[] =>
+      this.box(
+        { id: `${name} (${closing})`, kind: closing, title, activities: [], closes: name },
+        this.chain(children, head),
+      );
 
     switch (kind) {
       case 'if':
@@ -83,8 +90,8 @@ class Flow {
       case 'doWhile':
       case 'forEach':
       case 'parallelForEach':
-        this.join(this.chain(children, way(kind.endsWith('Each') ? 'each' : 'again')), name);
-        return way('done');
+        // An arrow back to the head would cross the whole body, so the loop is closed like a bracket.
+        return close(kind.endsWith('Each') ? 'next' : 'repeat', `End of ${kindLabel(kind).toLowerCase()}`);
       case 'parallel':
         return children.length > 0 ? children.flatMap((branch) => this.draw(branch, head)) : head;
       case 'pick':
@@ -116,10 +123,7 @@ class Flow {
         return [];
       case 'receiveAndReply':
         if (plainHandler || children.length === 0) return head;
-        return this.box(
-          { id: `${name} (reply)`, kind: 'reply', title: `Reply to ${activity.operation}`, activities: [] },
-          this.chain(children, head),
-        );
+        return close('reply', `Reply to ${activity.operation}`);
       default:
         return plainHandler ? head : this.chain(children, head);
     }

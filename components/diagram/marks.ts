@@ -2,6 +2,7 @@ import type { InstanceDetail } from '@/lib/admin/instances/detail';
 import type { ActivityFigures } from '@/lib/admin/monitoring/activities';
 import { counted, formatCount, formatLength } from '../ui/format';
 import type { Mark } from './diagram';
+import type { Box } from './flow';
 import type { Drawing } from './layout';
 
 /** An instance's place, and the path that its records show. */
@@ -15,9 +16,10 @@ export function marksOfInstance(
     if (instance.activities.includes(activity)) return 'here';
     return completed.has(activity) || instance.underWay.includes(activity) ? 'passed' : undefined;
   };
-  return Object.fromEntries(
-    boxes.map(({ id, activities }) => [id, { state: activities.map(stateOf).find((state) => state !== undefined) }]),
-  );
+  const markOf = ({ activities, closes = '' }: Box): Mark => ({
+    state: completed.has(closes) ? 'passed' : activities.map(stateOf).find((state) => state !== undefined),
+  });
+  return Object.fromEntries(boxes.map((box) => [box.id, markOf(box)]));
 }
 
 export function marksOfService(

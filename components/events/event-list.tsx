@@ -33,7 +33,11 @@ const COLUMNS: readonly Column<EventView>[] = [
   { id: 'instance', label: 'Instance', cell: ({ instanceId }) => instanceId && <InstanceLink id={instanceId} /> },
   { id: 'duration', label: 'Took', cell: ({ duration }) => duration !== undefined && formatLength(duration) },
   { id: 'server', label: 'Server', cell: ({ server }) => server },
-  { id: 'summary', label: 'Says', cell: summaryOf },
+  {
+    id: 'summary',
+    label: 'Says',
+    cell: (event) => summaryOf(event) || (event.duration !== undefined && formatLength(event.duration)),
+  },
 ];
 
 export function EventList({
@@ -46,7 +50,7 @@ export function EventList({
       path="events"
       outcome={outcome}
       columns={COLUMNS}
-      visible={COLUMNS.map(({ id }) => id).filter((id) => id !== 'server')}
+      visible={COLUMNS.map(({ id }) => id).filter((id) => id !== 'server' && id !== 'duration')}
       filters={[
         { name: 'severity', label: 'Severity', options: ['error', 'warning', 'info'] },
         { name: 'type', label: 'Type', options: types },

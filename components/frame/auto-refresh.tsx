@@ -3,7 +3,7 @@
 import { useRouter } from 'next/navigation';
 import { type ReactNode, useEffect, useState, useTransition } from 'react';
 
-const PAUSE = 2000;
+const PAUSE = 1500;
 
 /** Renders the page again in place, so that selection, scroll and focus stay. It rests while hidden, and while a dialog is open. */
 export function AutoRefresh(): ReactNode {

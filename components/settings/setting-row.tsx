@@ -63,7 +63,7 @@ export function SettingRow({ field, scope, draft, onChange }: SettingRowProps): 
                   onChange={() => onChange?.(choice)}
                 />
                 <span>
-                  {text} <span className="text-xs text-muted">{meaning}</span>
+                  {text} <span className="ml-1 text-xs text-muted">{meaning}</span>
                 </span>
               </label>
             ))}

@@ -153,7 +153,7 @@ export function DataTable<Row extends { id: string }>(props: DataTableProps<Row>
                 />
               </td>
               {row.getVisibleCells().map((cell) => (
-                <td key={cell.id} className="max-w-80 truncate">
+                <td key={cell.id} className="max-w-56 truncate 2xl:max-w-md">
                   <table.FlexRender cell={cell} />
                 </td>
               ))}

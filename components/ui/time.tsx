@@ -31,16 +31,17 @@ export function instantOf(typed: string, zone: string): string {
   return new Date(new TZDate(year, month - 1, day, hours, minutes, seconds, zone)).toISOString();
 }
 
-/** Relative, with the exact time on hover. Or exact, where the order of events matters. */
+/** Relative, with the exact time on hover. Or exact, where the order of events matters, with the date unless it is today's. */
 export function Time({ at, exact }: { at: string; exact?: 'seconds' | 'milliseconds' }): ReactNode {
   const { zone, now } = useClock();
   const wall = wallTime(at, zone);
+  const isToday = wall.slice(0, 10) === wallTime(now, zone).slice(0, 10);
   const ahead = Date.parse(at) - now;
   const length = formatLength(Math.round(Math.abs(ahead) / 1000) * 1000).replace(/\.\d(?= min)/, '');
   const relative = Math.abs(ahead) < 1000 ? 'now' : ahead > 0 ? `in ${length}` : `${length} ago`;
   return (
-    <time dateTime={at} title={`${wall} ${zone}`} className={exact ? 'text-xs whitespace-nowrap' : 'whitespace-nowrap'}>
-      {exact ? wall.slice(0, exact === 'seconds' ? 19 : 23) : relative}
+    <time dateTime={at} title={`${wall} ${zone}`} className={exact ? 'text-xs' : 'whitespace-nowrap'}>
+      {exact ? wall.slice(isToday ? 11 : 0, exact === 'seconds' ? 19 : 23) : relative}
     </time>
   );
 }

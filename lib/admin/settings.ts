@@ -135,9 +135,12 @@ export const importSettings = defineUseCase(
   },
   async (session, { scope: root, settings, reason, dryRun }): Promise<{ changes: SettingChange[] }> => {
     await requireScope(session, root, 'administrator');
+    // A scope that no host has published yet is taken as typed, so that a new farm can be set up first.
+    const published = (await session.catalogue()).flatMap((service) => lineageOf(scopeOf(service)));
     const wanted = Object.entries(settings).flatMap(([typed, values]) => {
-      const { data: scope, error } = scopeSchema.safeParse(typed);
+      const { data: parsed, error } = scopeSchema.safeParse(typed);
       if (error) throw new AdminError('invalid-input', `${typed}: ${describeIssue(error)}.`);
+      const scope = published.includes(parsed) ? parsed : (published.find((known) => known.toLowerCase() === parsed.toLowerCase()) ?? parsed);
       if (!contains(root, scope)) throw new AdminError('invalid-input', `${scope} does not lie within ${root}.`);
       return wishesAt(scope, values);
     });

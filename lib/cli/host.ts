@@ -28,6 +28,7 @@ export function hostFor(
   more?: Partial<HostOptions>,
 ): Promise<Host> {
   // A promise that a step has left behind must not take its neighbours down.
+  process.removeAllListeners('unhandledRejection');
   process.on('unhandledRejection', (error) =>
     log.error({ err: error }, 'A promise was rejected with nobody waiting for it.'),
   );

@@ -10,5 +10,9 @@ export function stopRequested(): Promise<void> {
     };
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.on(signal, onSignal);
     process.on('disconnect', resolve);
+
+    // Whoever kills `npm start` means us, but npm cannot pass a SIGKILL on.
+    const parent = process.ppid;
+    if (process.env.npm_lifecycle_event === 'start') setInterval(() => process.ppid !== parent && resolve(), 100).unref();
   });
 }

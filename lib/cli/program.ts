@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 
-const LONG_RUNNING = ['start', 'host', 'console'];
+const LONG_RUNNING = ['start', 'dev', 'host', 'console'];
 
 /** Each command loads its own code, so that a host carries nothing of the console. */
 export async function createProgram(command: string | undefined): Promise<Command> {
@@ -20,6 +20,10 @@ export async function createProgram(command: string | undefined): Promise<Comman
     .option(...config)
     .option('--demo', "also run the config's demo, which sends real calls")
     .action(async (options) => (await import('./start.ts')).runStart(options));
+  add('dev', 'like start, but it reloads services when you save, and needs no caller keys', 'perdure dev')
+    .option(...config)
+    .action(async (options) => (await import('./dev.ts')).runDev(options));
+  add('init', 'write a small project here: a service, its test and its config', 'perdure init').action(async () => (await import('./init.ts')).runInit());
   add('host', 'run a host', 'PERDURE_DATABASE_URL=postgres://perdure@db/perdure perdure host')
     .option(...config)
     .action(async (options) => (await import('./host.ts')).runHost(options));

@@ -69,7 +69,7 @@ export class Steps {
       const { execution } = instance;
       const frame = execution.frames.get(step.id);
       if (frame?.data.wait !== 'step') continue;
-      delete frame.data.wait;
+      frame.data.wait = undefined;
       execution.attempt(frame, { frame: step.id, hook: 'wake' }, () =>
         'error' in outcome ? step.work.failed(frame, outcome.error) : step.work.succeeded(frame, outcome.result),
       );

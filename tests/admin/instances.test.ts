@@ -84,6 +84,7 @@ test('each other filter narrows the list, and groups count it', async () => {
   expect(
     Object.fromEntries(await Promise.all(Object.keys(expected).map(async (filter) => [filter, await count(filter)]))),
   ).toEqual(expected);
+  expect((await api.get(`/instances?${SHOP}&group=status`)).groups).toEqual([{ value: 'idle', count: 12 }]);
   expect((await api.get(`/instances?${SHOP}&group=activity`)).groups).toEqual(
     expect.arrayContaining([
       { value: 'Ship', count: 12 },

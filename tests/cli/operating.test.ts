@@ -106,7 +106,7 @@ test('settings go to a file and back: the import shows its diff, and applies all
   });
   writeFileSync(
     file,
-    `\ufeff${JSON.stringify({ 'Site:acme': { Monitoring: 'OFF', idleUnload: '00:02:00' } }, null, 2).replaceAll('\n', '\r\n')}`,
+    `\ufeff${JSON.stringify({ 'Site:ACME': { Monitoring: 'OFF', idleUnload: '00:02:00' } }, null, 2).replaceAll('\n', '\r\n')}`,
   );
   expect((await json(`settings import ${file} --dry-run`)).changes).toMatchObject([
     { name: 'running', after: null },

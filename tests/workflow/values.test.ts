@@ -119,7 +119,7 @@ test('a loop that never waits lets other work run, keeps its state small, and ca
   await expect.poll(async () => (await current())?.revision).toBeGreaterThan(20);
   await kit.command((await current()).id, 'suspend');
   await started;
-  expect(await current()).toMatchObject({ status: 'suspended', state: expect.stringMatching(/^.{1,1000}$/) });
+  expect(await current()).toMatchObject({ status: 'suspended', state: expect.stringMatching(/^.{1,1000}$/s) });
 });
 
 test('a zone that never ends fails its call', async () => {

@@ -12,11 +12,11 @@ import {
 } from '../../persistence/postgres/bulk-targets.ts';
 import { asking } from '../../persistence/postgres/host-requests.ts';
 import { countInstances } from '../../persistence/postgres/search.ts';
-import { commonScope, type Scope, scopeOf } from '../../settings/scope.ts';
+import { commonScope, contains, type Scope, scopeOf } from '../../settings/scope.ts';
 import { scopeSchema } from '../../settings/scope-schema.ts';
 import { AdminError, notFound } from '../errors.ts';
 import type { Role } from '../roles.ts';
-import type { Session } from '../session.ts';
+import { type Session, tooLow } from '../session.ts';
 import { defineUseCase, reason, wholeNumber } from '../use-case.ts';
 import { isoTime } from './row.ts';
 import { type Search, searchFor } from './selection.ts';
@@ -107,14 +107,9 @@ export const listBulk = defineUseCase(
     input: z.strictObject({ scope: scopeSchema.default('farm') }),
   },
   async (session, { scope }): Promise<{ items: BulkProgress[] }> => {
-    const where = {
-      OR: [session.within(scope, 'observer'), { actor: session.actor.name, ...(scope === 'farm' ? {} : { scope }) }],
-    };
-    return {
-      items: (await session.farm.prisma.bulkCommand.findMany({ where, orderBy: { id: 'desc' }, take: 50 })).map(
-        progressOf,
-      ),
-    };
+    const reaches = await reachOf(session, 'observer');
+    const latest = await session.farm.prisma.bulkCommand.findMany({ orderBy: { id: 'desc' }, take: 500 });
+    return { items: latest.filter((bulk) => contains(scope, bulk.scope as Scope) && reaches(bulk)).slice(0, 50).map(progressOf) };
   },
 );
 
@@ -156,12 +151,19 @@ export const stopBulk = defineUseCase(
   },
 );
 
-/** A bulk command is its author's to follow, even if it spans scopes that they hold one by one. */
+/** A bulk command is within reach of whoever has the role on every service that it covers. */
+async function reachOf(session: Session, role: Role): Promise<(bulk: BulkCommand) => boolean> {
+  const held = new Set((await session.catalogue()).filter((service) => session.may(role, scopeOf(service))).map(({ name }) => name));
+  return ({ scope, filter }) => {
+    const { services } = filter as { services: string[] };
+    return session.may(role, scope as Scope) || (services.length > 0 && services.every((name) => held.has(name)));
+  };
+}
+
 async function findBulk(session: Session, id: string, role: Role): Promise<BulkCommand> {
   const bulk = await session.farm.prisma.bulkCommand.findUnique({ where: { id } });
-  if (bulk?.actor === session.actor.name) return bulk;
-  if (!bulk || !session.may('observer', bulk.scope as Scope)) throw notFound('bulk command');
-  session.require(role, bulk.scope as Scope);
+  if (!bulk || !(await reachOf(session, 'observer'))(bulk)) throw notFound('bulk command');
+  if (!(await reachOf(session, role))(bulk)) throw tooLow(role);
   return bulk;
 }
 

@@ -49,7 +49,9 @@ export const getDatabases = defineUseCase(
       const now = state.problem === null ? [{ at: Date.now(), bytes: state.bytes }] : [];
       const [first, last] = [past.find(({ at }) => at > Date.now() - DAY), now[0]];
       const bytesPerDay =
-        first && last && last.at - first.at > 60_000 ? ((last.bytes - first.bytes) / (last.at - first.at)) * DAY : null;
+        first && last && last.at - first.at > HOUR / 4
+          ? ((last.bytes - first.bytes) / (last.at - first.at)) * DAY
+          : null;
       return { ...state, bytesPerDay, sizes: [...past, ...now] };
     });
     return { items, backlog };

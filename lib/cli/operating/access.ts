@@ -29,14 +29,15 @@ export function addAccessCommands(program: Command): void {
     subcommand(
       tokens,
       'create',
-      'print a new token. It works on the database itself, unless PERDURE_URL is set',
+      'print a new token. It works on the database itself, or else through PERDURE_URL with PERDURE_TOKEN',
       'tokens create --name dashboards --role observer --scope site:acme --expires-in "90 days"',
     ),
   )
     .requiredOption('--name <name>')
     .option('--expires-in <duration>')
     .action(async ({ json, ...input }: Flags) => {
-      const local = readEnvironment().PERDURE_URL ? undefined : await import('../on-database.ts');
+      const { PERDURE_URL, PERDURE_TOKEN, PERDURE_DATABASE_URL } = readEnvironment();
+      const local = PERDURE_URL && PERDURE_TOKEN && !PERDURE_DATABASE_URL ? undefined : await import('../on-database.ts');
       const created = await (local
         ? local.onDatabase((session) => local.createToken(session, input as never))
         : api<'createToken'>('POST /tokens', input));

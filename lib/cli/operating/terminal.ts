@@ -1,9 +1,9 @@
 import { readFile } from 'node:fs/promises';
-import { createInterface } from 'node:readline/promises';
 import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { type Command, Option } from 'commander';
+import { ask } from '../question.ts';
 import { request } from './api.ts';
 
 const BAR_WIDTH = 30;
@@ -57,9 +57,7 @@ export async function confirm(what: string, { yes, dryRun, json }: Flags): Promi
   if (yes) return true;
   if (!process.stdin.isTTY) throw new Error(`This would ${what}. Add --yes to go ahead.`);
 
-  const prompt = createInterface({ input: process.stdin, output: process.stderr });
-  const answer = await prompt.question(`This will ${what}. Go ahead? [y/N] `).finally(() => prompt.close());
-  if (/^y(es)?$/i.test(answer.trim())) return true;
+  if (await ask(`This will ${what}. Go ahead?`)) return true;
   throw new Error('Nothing was done.');
 }
 

@@ -1,4 +1,5 @@
 import type { Activity } from '../activity.ts';
+import { cleanText } from '../interpreter/faults.ts';
 import type { Builder, Expression, Typing } from '../typing.ts';
 
 /** Ends the instance at once. No handler and no compensation runs. */
@@ -9,7 +10,7 @@ export function terminate<T extends Typing>(this: Builder<T>, reason: string | E
     saves: true,
     start(frame) {
       const text = typeof reason === 'string' ? reason : reason(frame.context<T>());
-      frame.execution.finish('terminated', text);
+      frame.execution.finish('terminated', cleanText(frame, text));
     },
   };
 }

@@ -98,13 +98,21 @@ export class Execution {
   }
 
   wake(frame: Frame): void {
-    delete frame.data.wait;
+    frame.data.wait = undefined;
     this.agenda.add({ frame: frame.data.id, hook: 'wake' });
   }
 
   spawn(parent: Frame | undefined, node: Node, options?: FrameOptions): Frame {
     const id = this.nextFrame++;
-    const data = { id, parent: parent?.data.id, activity: node.name, kind: node.activity.kind, ...options };
+    const data = {
+      id,
+      parent: parent?.data.id,
+      activity: node.name,
+      kind: node.activity.kind,
+      since: undefined,
+      wait: undefined,
+      ...options,
+    };
     const frame = new Frame(this, node, parent, data);
     this.frames.set(id, frame);
     this.agenda.add({ frame: id, hook: 'start' });
@@ -149,7 +157,7 @@ export class Execution {
 
   cancelChildren(frame: Frame): void {
     frame.data.cancelling ??= 'children';
-    delete frame.data.wait;
+    frame.data.wait = undefined;
     this.forgetStalls(frame);
 
     if (frame.children.size === 0) this.agenda.add({ frame: frame.data.id, hook: 'drain' });
@@ -166,7 +174,7 @@ export class Execution {
   }
 
   openZone(frame: Frame, seed: string): Zone {
-    delete frame.data.wait;
+    frame.data.wait = undefined;
     this.zone = new Zone(frame, seed);
     return this.zone;
   }
@@ -188,7 +196,7 @@ export class Execution {
 
     this.unsavedKeys = this.unsavedKeys.filter((key) => key !== refused);
     delete frame.closest(({ data }) => data.keys?.[name] === value)?.data.keys?.[name];
-    delete frame.data.wait;
+    frame.data.wait = undefined;
     const fault = new Fault('duplicate-key', `Another instance has the key ${name} = ${value}.`);
     raise(frame, fault, { frame: frame.data.id, hook: 'start' });
     return true;

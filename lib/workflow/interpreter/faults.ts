@@ -57,7 +57,6 @@ export function raise(origin: Frame, thrown: unknown, retry: Task): void {
   }
 }
 
-/** The fault as it may be saved and shown: of bounded size, and quoting no sensitive value. */
 export function faultOf(origin: Frame, thrown: unknown): FaultInfo {
   if (thrown instanceof Rethrown) return thrown.fault;
 
@@ -68,10 +67,13 @@ export function faultOf(origin: Frame, thrown: unknown): FaultInfo {
     return describeFault(unstorable, origin.node.name);
   }
 
-  const { sensitive } = origin.execution.definition;
-  const source = [origin.context(), origin.execution.variables, origin.data.state];
-  const clean = (text: string): string => scrub(text, source, sensitive).slice(0, LONGEST_TEXT);
-  return { ...fault, message: clean(fault.message), stack: fault.stack && clean(fault.stack) };
+  return { ...fault, message: cleanText(origin, fault.message), stack: fault.stack && cleanText(origin, fault.stack) };
+}
+
+/** An author's text as it may be saved and shown: of bounded size, and quoting no sensitive value. */
+export function cleanText(frame: Frame, text: string): string {
+  const { variables, definition } = frame.execution;
+  return scrub(text, [frame.context(), variables, frame.data.state], definition.sensitive).slice(0, LONGEST_TEXT);
 }
 
 export function withoutData({ code, message, stack }: FaultInfo): Omit<FaultInfo, 'activity' | 'data'> {

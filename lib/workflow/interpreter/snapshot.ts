@@ -69,7 +69,6 @@ export interface HeldMessage extends Message {
 
 /** All there is to an instance: its variables and where it stands. Nothing is replayed. */
 export interface Snapshot {
-  readonly format: number;
   readonly nextFrame: number;
   /** Parents come before their children. The first is the root, which stays after the end. */
   readonly frames: readonly FrameData[];
@@ -78,16 +77,45 @@ export interface Snapshot {
   readonly held?: HeldMessage[];
 }
 
-export function writeSnapshot(snapshot: Omit<Snapshot, 'format'>): string {
-  return encodeValue({ format: FORMAT, ...snapshot });
+/** Where a frame stands. `since` counts from the root's, which keeps it short. */
+type Position = [id: number, parent: number | null, activity: string, kind: string, since: number | null, wait?: Wait];
+
+/**
+ * Two lines. The first is plain JSON with the frames' positions, which is most of an ordinary
+ * instance and quick to write. The second has all that may hold the author's values.
+ */
+export function writeSnapshot({ nextFrame, frames, ...lists }: Snapshot): string {
+  const start = frames[0]?.since ?? 0;
+  const positions: Position[] = [];
+  const contents: Record<number, object> = {};
+
+  for (const { id, parent = null, activity, kind, since, wait, ...content } of frames) {
+    const position: Position = [id, parent, activity, kind, since === undefined ? null : since - start];
+    if (wait !== undefined) position.push(wait);
+    positions.push(position);
+    if (Object.keys(content).length > 0) contents[id] = content;
+  }
+  return `${JSON.stringify([FORMAT, nextFrame, start, positions])}\n${encodeValue([contents, lists])}`;
 }
 
 export function readSnapshot(state: string): Snapshot {
-  const snapshot = decodeValue(state) as Snapshot;
-  if (snapshot.format !== FORMAT) {
-    throw new Error(`The state has format ${snapshot.format}, and this Perdure reads format ${FORMAT}.`);
-  }
-  return snapshot;
+  const [first = '', second = ''] = state.split('\n');
+  const [format, nextFrame, start, positions]: [number, number, number, Position[]] = JSON.parse(first);
+  if (format !== FORMAT) throw new Error(`The state has format ${format}, and this Perdure reads format ${FORMAT}.`);
+
+  const [contents, lists] = decodeValue(second) as [Record<number, object>, object];
+  const frames = positions.map(
+    ([id, parent, activity, kind, since, wait]): FrameData => ({
+      id,
+      parent: parent ?? undefined,
+      activity,
+      kind,
+      since: since === null ? undefined : start + since,
+      wait,
+      ...contents[id],
+    }),
+  );
+  return { nextFrame, frames, ...lists };
 }
 
 export function readIfPossible(state: string): Snapshot | undefined {

@@ -1,4 +1,5 @@
 import type { Metadata } from 'next';
+import type { ReactNode } from 'react';
 import { attempt } from '@/app/_server/outcome';
 import { screen } from '@/app/_server/screen';
 import { InstanceLink } from '@/components/events/record-list';
@@ -10,6 +11,7 @@ import { Pager } from '@/components/ui/pager';
 import { Failed } from '@/components/ui/states';
 import { Table } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
+import type { AuditView } from '@/lib/admin/access/audit';
 import { listAudit } from '@/lib/admin/index';
 import { readId } from '@/lib/db/ids';
 
@@ -53,11 +55,7 @@ export default screen(async ({ session, query }) => {
                   <div className="text-xs text-muted">{scope}</div>
                 </div>
               ),
-              Change: ({ before, after }) => (
-                <code className="line-clamp-3 text-xs break-all text-muted">
-                  {[before, after].map(formatValue).filter(Boolean).join(' → ')}
-                </code>
-              ),
+              Change: changeOf,
               Why: ({ reason }) => reason,
             }}
           />
@@ -67,3 +65,20 @@ export default screen(async ({ session, query }) => {
     </Workspace>
   );
 });
+
+function changeOf({ before, after }: AuditView): ReactNode {
+  const [was = {}, is = {}] = [before, after].map((side) => (side ?? undefined) as Record<string, unknown> | undefined);
+  const names = Object.keys({ ...was, ...is }).filter((name) => name !== 'id' && name !== 'createdAt');
+  return (
+    <div className="py-1 text-xs">
+      {names.map((name) => {
+        const sides = [was, is].filter((side) => name in side).map((side) => formatValue(side[name]) || 'none');
+        return (
+          <div key={name} className="line-clamp-2 wrap-anywhere" title={sides.join(' → ')}>
+            <span className="text-muted">{name}</span> {sides.join(' → ')}
+          </div>
+        );
+      })}
+    </div>
+  );
+}

@@ -81,7 +81,7 @@ export default screen(async ({ session, params, query: { version: asked, period,
       details={
         <Facts
           facts={{
-            Path: service.path,
+            Application: `${service.site}/${service.application}`,
             State: service.isRunning ? 'Running' : 'Stopped',
             Callers: service.isOpen ? 'Anyone' : 'Need a key',
             Promoted: outline.promoted.join(', '),

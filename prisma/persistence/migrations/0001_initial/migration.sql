@@ -328,7 +328,7 @@ CREATE TABLE "perdure"."size_samples" (
 CREATE INDEX "instances_by_status" ON "perdure"."instances"("service", "status", "id");
 
 -- CreateIndex
-CREATE INDEX "instances_due" ON "perdure"."instances"("service", "version", "wake_at") WHERE ((wake_at IS NOT NULL) AND (status <> 'suspended'::perdure.status));
+CREATE INDEX "instances_due" ON "perdure"."instances"("service", "version", "wake_at") WHERE (wake_at IS NOT NULL AND status <> 'suspended');
 
 -- CreateIndex
 CREATE INDEX "instances_promoted" ON "perdure"."instances" USING GIN ("promoted" jsonb_path_ops) WHERE (promoted IS NOT NULL);

@@ -1,0 +1,80 @@
+import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { connect, type Databases, disconnect } from '../../lib/db/database.ts';
+import { startEmbedded } from '../../lib/db/embedded/server.ts';
+import { prepareSchemas } from '../../lib/db/migrations.ts';
+
+const PERDURE = 'dist/perdure.js';
+
+/** A throwaway farm on the embedded PostgreSQL, with the built command's processes. */
+export interface BenchFarm {
+  readonly databases: Databases;
+  /** Each resolves to the address that it listens at. */
+  host(config: string): Promise<string>;
+  console(): Promise<string>;
+  command(...args: string[]): string;
+}
+
+export async function withFarm(work: (farm: BenchFarm) => Promise<void>): Promise<void> {
+  const home = mkdtempSync(join(tmpdir(), 'perdure-bench-'));
+  const server = await startEmbedded(home);
+  const databases = connect(server.urls, { patience: 600_000 });
+  await prepareSchemas(databases, console.warn);
+  const env = { ...process.env, PERDURE_HOME: home, PERDURE_HOST_PORT: '0', PERDURE_CONSOLE_PORT: '0' };
+  const children: ChildProcess[] = [];
+
+  const launch = async (...args: string[]): Promise<string> => {
+    const child = spawn(process.execPath, [PERDURE, ...args], { env, stdio: ['ignore', 'pipe', 'inherit'] });
+    children.push(child);
+    for await (const output of child.stdout.iterator({ destroyOnReturn: false })) {
+      const url = /http:\/\/[\d.:]+/.exec(String(output))?.[0];
+      if (url) return url;
+    }
+    throw new Error(`perdure ${args[0]} did not start.`);
+  };
+
+  try {
+    await work({
+      databases,
+      host: (config) => launch('host', '--config', config),
+      console: () => launch('console'),
+      command: (...args) =>
+        execFileSync(process.execPath, [PERDURE, ...args], { env })
+          .toString()
+          .trim(),
+    });
+  } finally {
+    await Promise.all(children.filter((child) => child.kill()).map((child) => once(child, 'exit')));
+    await disconnect(databases);
+    await server.stop();
+    for (const folder of [server.folder, home]) rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+export async function milliseconds(work: () => Promise<unknown>): Promise<number> {
+  const began = performance.now();
+  await work();
+  return performance.now() - began;
+}
+
+/** Of seven runs, after two that warm up. */
+export async function median(work: () => Promise<unknown>): Promise<number> {
+  const times: number[] = [];
+  for (let run = 0; run < 9; run++) times.push(await milliseconds(work));
+  return times.slice(2).sort((a, b) => a - b)[3] ?? Number.NaN;
+}
+
+export async function times(count: number, width: number, task: (index: number) => Promise<unknown>): Promise<void> {
+  let next = 0;
+  const work = async (): Promise<void> => {
+    while (next < count) await task(next++);
+  };
+  await Promise.all(Array.from({ length: width }, work));
+}
+
+export function printTable(headings: readonly string[], rows: readonly (readonly unknown[])[]): void {
+  for (const row of [headings, headings.map(() => '---'), ...rows]) console.log(`| ${row.join(' | ')} |`);
+}

@@ -1,0 +1,30 @@
+import { expect, test } from 'vitest';
+import { drawingOf } from '../../components/diagram/layout.ts';
+import { flattenOutline, outlineOf } from '../../lib/workflow/definition/outline.ts';
+import { CASES } from './cases.ts';
+import { serviceOf } from './three-ways.ts';
+
+const INVISIBLE = ['workflow', 'sequence', 'scope', 'settlement'];
+
+test('the diagram of every case shows each of its activities once, in boxes that do not overlap, joined by arrows', () => {
+  for (const { name, tree } of CASES) {
+    const outline = outlineOf(serviceOf(tree).definition).tree;
+    const { boxes, arrows } = drawingOf(outline);
+    const shown = flattenOutline(outline).filter(({ kind }) => !INVISIBLE.includes(kind));
+    expect(boxes.flatMap(({ activities }) => activities).sort(), name).toEqual(
+      shown.map((activity) => activity.name).sort(),
+    );
+
+    const overlap = (a, b) =>
+      a !== b && a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+    expect(
+      boxes.filter((a) => boxes.some((b) => overlap(a, b))),
+      name,
+    ).toEqual([]);
+    const ids = boxes.map(({ id }) => id);
+    expect(
+      arrows.filter(({ from, to, points }) => !ids.includes(from) || !ids.includes(to) || points.length < 3),
+      name,
+    ).toEqual([]);
+  }
+});
