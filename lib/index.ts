@@ -7,6 +7,7 @@ export { type Command, type CommandResult, ruleOn } from './persistence/commands
 export type { InstanceSummary, Status, StoredInstance } from './persistence/instance.ts';
 export { LocalStore, type Shelf, type ShelvedInstance } from './persistence/local-store.ts';
 export { type InstanceStore, StoreError } from './persistence/store.ts';
+export { xpath } from './soap/xpath-key.ts';
 export type { TrackedEvent } from './tracking/entry.ts';
 export type { Activity, StepTools } from './workflow/activity.ts';
 export { defineActivity, defineComposite } from './workflow/reusable.ts';
@@ -16,3 +17,4 @@ export { parseDuration } from './workflow/values/duration.ts';
 export { Fault } from './workflow/values/fault.ts';
 export { binary, dateTime, decimal, int64 } from './workflow/values/fields.ts';
 export { sensitive } from './workflow/values/sensitive.ts';
+export { xml } from './workflow/values/xml.ts';

@@ -62,12 +62,12 @@ export class IncomingMessage {
     throw reading;
   }
 
-  private read({ declared, inboxes }: Endpoint): { request: unknown } | CallError {
+  private read({ definition, declared, inboxes }: Endpoint): { request: unknown } | CallError {
     try {
       const { data: request, error } = declared.request.safeParse(this.call.body);
       if (error) return refusal('invalid-message', `${describeIssue(error)}.`);
 
-      for (const key of inboxes.flatMap((inbox) => inbox.keysOf(request))) {
+      for (const key of inboxes.flatMap((inbox) => inbox.keysOf(request, definition))) {
         if (!this.keys.some(({ name, value }) => name === key.name && value === key.value)) this.keys.push(key);
       }
       return { request };

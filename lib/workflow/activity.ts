@@ -1,9 +1,10 @@
 import type { z } from 'zod';
+import type { Definition } from './definition/definition.ts';
 import type { Node } from './definition/tree.ts';
 import type { Frame } from './interpreter/frame.ts';
 import type { Operation } from './typing.ts';
 import type { FaultInfo } from './values/fault.ts';
-import type { Key } from './values/key.ts';
+import type { Key, KeyParts } from './values/key.ts';
 
 /**
  * A node of a definition's tree. It holds nothing of any instance: the interpreter calls its hooks
@@ -54,7 +55,18 @@ export interface Activity<State = unknown> {
   catches?(frame: Frame<State>, fault: FaultInfo): boolean;
 }
 
-export type KeyReaders = Readonly<Record<string, (input: never) => unknown>>;
+export type KeyReaders = Readonly<Record<string, ((input: never) => unknown) | MessageQuery>>;
+
+export type MessagePart = 'request' | 'reply';
+
+/** A key that is read from a message in its SOAP form. `xpath()` makes one. */
+export interface MessageQuery {
+  readonly query: string;
+  readonly namespaces: Readonly<Record<string, string>>;
+  /** Reads the first of the messages that has a match. */
+  read(definition: Definition, operation: string, messages: Partial<Record<MessagePart, unknown>>): KeyParts;
+  problemWith(definition: Definition, operation: string, parts: readonly MessagePart[]): string | undefined;
+}
 
 export interface Graph {
   readonly start: string;
@@ -67,7 +79,9 @@ export interface Inbox<State = unknown> {
   readonly operation: string;
   readonly createsInstance: boolean;
   readonly correlatesOn: KeyReaders;
-  keysOf(request: unknown): Key[];
+  /** The keys that the instance gets along with the answer. */
+  readonly initializes: KeyReaders;
+  keysOf(request: unknown, definition: Definition): Key[];
   accept(frame: Frame<State>, request: unknown, caller: string | undefined): void;
 }
 

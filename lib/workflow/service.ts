@@ -3,6 +3,7 @@ import * as activities from './activities/index.ts';
 import type { Activity } from './activity.ts';
 import { Definition } from './definition/definition.ts';
 import { DefinitionError, findMistakes } from './definition/mistakes.ts';
+import type { SoapOptions } from './definition/soap-contract.ts';
 import type { Builder, Needs, Operations } from './typing.ts';
 
 /** What a caller needs to know of a service. Every service is its own contract. */
@@ -25,6 +26,8 @@ export interface ServiceOptions<Declared extends Operations, Schema extends z.Zo
   /** The variables that operators can search and sort by. */
   readonly promote?: readonly (keyof z.output<Schema> & string)[];
   readonly needs?: Needs<Dependencies>;
+  /** How SOAP callers see the service. With `false` it speaks only JSON. */
+  readonly soap?: SoapOptions<keyof NoInfer<Declared> & string> | false;
   readonly body: (
     w: Builder<{ vars: z.output<Schema>; deps: Dependencies; operations: Declared; given: object }>,
   ) => Activity;
@@ -34,8 +37,9 @@ export interface ServiceOptions<Declared extends Operations, Schema extends z.Zo
 export function defineService<Declared extends Operations, Schema extends z.ZodObject, Dependencies = unknown>(
   options: ServiceOptions<Declared, Schema, Dependencies>,
 ): Service<Declared, Dependencies> {
-  const { name, operations, version = 1, variables = z.object({}), promote = [] } = options;
-  const definition = new Definition({ name, version, operations, variables, promote, body: options.body(activities) });
+  const { name, operations, version = 1, variables = z.object({}), promote = [], soap } = options;
+  const body = options.body(activities);
+  const definition = new Definition({ name, version, operations, variables, promote, soap, body });
 
   const mistakes = findMistakes(definition);
   if (mistakes.length > 0) throw new DefinitionError(definition, mistakes);

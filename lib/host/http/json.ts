@@ -87,7 +87,7 @@ export function describedVersion({ settings, current, name }: HostedService): No
 /** The address that the caller used, in front of any proxy, without its query. */
 export function addressOf(request: FastifyRequest): string {
   const prefix = request.headers['x-forwarded-prefix']?.toString().replace(/\/$/, '') ?? '';
-  return `${request.protocol}://${request.host}${prefix}${request.url.replace(/\?.*/, '')}`;
+  return `${request.protocol}://${request.host}${prefix}${request.originalUrl.replace(/\?.*/, '')}`;
 }
 
 export function errorHeaders(reply: FastifyReply, { status, instanceId }: CallError): FastifyReply {

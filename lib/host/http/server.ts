@@ -3,6 +3,7 @@ import { hashSecret } from '../../db/ids.ts';
 import { explainListenError } from '../../wire/listening.ts';
 import { CallError, refusal } from '../call-error.ts';
 import { type Front, routeJson, sendProblem } from './json.ts';
+import { routeSoap, soapPathsOf, warnOfUnmapped } from './soap.ts';
 
 /** A sender has this long to deliver a whole message. */
 const REQUEST_TIME = 30_000;
@@ -23,6 +24,7 @@ export async function listen(
     // A call that arrives on an open connection while the host drains is still served.
     return503OnClosing: false,
     trustProxy: true,
+    rewriteUrl: soapPathsOf(parts.engine),
     frameworkErrors: (_error, _request, reply) =>
       void sendProblem(reply, refusal('address-not-found', 'The address is malformed.')),
   });
@@ -50,6 +52,8 @@ export async function listen(
   );
   app.get('/metrics', (request, reply) => sendMetrics(parts, request, reply));
   routeJson(app, parts);
+  routeSoap(app, parts);
+  warnOfUnmapped(parts.engine);
 
   try {
     const url = await app.listen({ host: bind, port });

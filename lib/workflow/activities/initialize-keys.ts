@@ -1,7 +1,7 @@
 import type { Activity } from '../activity.ts';
 import type { Frame } from '../interpreter/frame.ts';
 import type { Builder, Context, Typing } from '../typing.ts';
-import { type Key, type KeyParts, makeKey } from '../values/key.ts';
+import { type KeyParts, makeKey } from '../values/key.ts';
 
 /** For each key's name, how its value is read. */
 export type KeysFrom<Source> = Readonly<Record<string, (source: Source) => KeyParts>>;
@@ -21,10 +21,7 @@ export function initializeKeys<T extends Typing>(this: Builder<T>, keys: KeysFro
   };
 }
 
-export function readKeys<Source>(keys: KeysFrom<Source>, source: Source): Key[] {
-  return Object.entries(keys).map(([name, read]) => makeKey(name, read(source)));
-}
-
 export function initialize<Source>(frame: Frame, keys: KeysFrom<Source>, source: Source): void {
-  for (const key of readKeys(keys, source)) frame.initializeKey(key);
+  const made = Object.entries(keys).map(([name, read]) => makeKey(name, read(source)));
+  for (const key of made) frame.initializeKey(key);
 }

@@ -1,4 +1,5 @@
-import type { Activity } from '../activity.ts';
+import type { Activity, MessagePart, MessageQuery } from '../activity.ts';
+import type { Definition } from '../definition/definition.ts';
 import { ancestorsOf, type Node } from '../definition/tree.ts';
 import type { Frame } from '../interpreter/frame.ts';
 import {
@@ -15,7 +16,7 @@ import {
 } from '../typing.ts';
 import { Fault } from '../values/fault.ts';
 import { describeIssue } from '../values/fields.ts';
-import { initialize, type KeysFrom, readKeys } from './initialize-keys.ts';
+import { type Key, type KeyParts, makeKey } from '../values/key.ts';
 import { type StepFunction, unnamedStep } from './step.ts';
 
 type Handling<T extends Typing, Request> = WithGiven<
@@ -27,17 +28,20 @@ type Handling<T extends Typing, Request> = WithGiven<
   }
 >;
 
+/** For each key's name, how its value is read: by a function, or by `xpath()`. */
+type MessageKeys<Source> = Readonly<Record<string, ((source: Source) => KeyParts) | MessageQuery>>;
+
 export interface ReceiveOptions<T extends Typing, Request, Reply = undefined> {
   /** The message starts an instance, unless `correlatesOn` finds one that is unfinished. */
   readonly createsInstance?: boolean;
   /** The keys that lead the message to its instance. A new instance gets them as its own. */
-  readonly correlatesOn?: KeysFrom<Request>;
+  readonly correlatesOn?: MessageKeys<Request>;
   /** A step that handles the message, before the caller is answered. */
   readonly handle?: StepFunction<Handling<T, Request>>;
   /** In place of `handle`, for more than one step. */
   readonly body?: (w: Builder<Handling<T, Request>>) => Activity;
   /** Keys that the instance gets along with its answer. */
-  readonly initializes?: KeysFrom<Context<Handling<T, Request>> & { reply: Reply }>;
+  readonly initializes?: MessageKeys<Context<Handling<T, Request>> & { reply: Reply }>;
 }
 
 export interface ReplyOptions<T extends Typing, Request, Reply> extends ReceiveOptions<T, Request, Reply> {
@@ -69,6 +73,19 @@ function inbox<T extends Typing, Request, Reply>(
   options: ReplyOptions<T, Request, Reply>,
 ): Activity {
   const { createsInstance = false, correlatesOn = {}, initializes = {}, handle, body } = options;
+
+  const readKeys = <Source>(
+    keys: MessageKeys<Source>,
+    source: Source,
+    definition: Definition,
+    messages: Partial<Record<MessagePart, unknown>>,
+  ): Key[] =>
+    Object.entries(keys).map(([name, reader]) =>
+      makeKey(name, typeof reader === 'function' ? reader(source) : reader.read(definition, operation, messages)),
+    );
+  const keysOf = (request: unknown, definition: Definition): Key[] =>
+    readKeys(correlatesOn, request as Request, definition, { request });
+
   return {
     kind,
     saves: true,
@@ -82,9 +99,10 @@ function inbox<T extends Typing, Request, Reply>(
       operation,
       createsInstance,
       correlatesOn,
-      keysOf: (request) => readKeys(correlatesOn, request as Request),
+      initializes,
+      keysOf,
       accept(frame, request, caller) {
-        if (createsInstance) initialize(frame, correlatesOn, request as Request);
+        for (const key of createsInstance ? keysOf(request, frame.execution.definition) : []) frame.initializeKey(key);
         frame.data.given = { ...frame.data.given, request, caller };
         frame.run('handle');
       },
@@ -93,7 +111,9 @@ function inbox<T extends Typing, Request, Reply>(
       const context = frame.context<Handling<T, Request>>();
       const reply = options.reply(context);
       const encoded = encodeReply(frame, operation, reply);
-      initialize(frame, initializes, { ...context, reply });
+      const messages = { reply, request: context.request };
+      const keys = readKeys(initializes, { ...context, reply }, frame.execution.definition, messages);
+      for (const key of keys) frame.initializeKey(key);
       frame.execution.closeZone(encoded);
       frame.complete();
     },

@@ -3,6 +3,8 @@ import { workflowRoot } from '../activities/workflow-root.ts';
 import type { Activity, Inbox } from '../activity.ts';
 import type { Operations } from '../typing.ts';
 import { sensitiveFields } from '../values/sensitive.ts';
+import { outlineOf } from './outline.ts';
+import { type SoapContract, type SoapOptions, soapContractOf } from './soap-contract.ts';
 import { type Node, plantTree, ROOT_NAME } from './tree.ts';
 import { VariablesSchema } from './variables.ts';
 
@@ -12,6 +14,7 @@ export interface DefinitionSource {
   readonly operations: Operations;
   readonly variables: z.ZodObject;
   readonly promote: readonly string[];
+  readonly soap?: SoapOptions | false;
   readonly body: Activity;
 }
 
@@ -25,14 +28,17 @@ export class Definition {
   readonly sensitive: ReadonlySet<string>;
   readonly nodes: readonly Node[];
   readonly root: Node;
+  readonly soap: SoapOptions | false | undefined;
   private readonly byName: ReadonlyMap<string, Node>;
+  private contract: SoapContract | undefined;
 
-  constructor({ name, version, operations, variables, promote, body }: DefinitionSource) {
+  constructor({ name, version, operations, variables, promote, soap, body }: DefinitionSource) {
     this.name = name;
     this.version = version;
     this.operations = operations;
     this.variables = new VariablesSchema(variables);
     this.promoted = promote;
+    this.soap = soap;
     this.nodes = plantTree(workflowRoot(body));
     this.byName = new Map(this.nodes.map((node) => [node.name, node]));
     this.root = this.node(ROOT_NAME);
@@ -47,6 +53,11 @@ export class Definition {
       ...messages,
       ...this.nodes.flatMap(({ activity }) => activity.schemas ?? []),
     ]);
+  }
+
+  get soapContract(): SoapContract {
+    this.contract ??= soapContractOf(this.name, outlineOf(this));
+    return this.contract;
   }
 
   find(name: string): Node | undefined {

@@ -3,6 +3,7 @@ import { Execution } from '../interpreter/execution.ts';
 import { framesWaitingFor } from '../interpreter/waits.ts';
 import { sensitiveFieldReadBy } from '../values/sensitive.ts';
 import type { Definition } from './definition.ts';
+import { queryMistakes, soapMistakes } from './soap-mistakes.ts';
 import type { Node } from './tree.ts';
 
 /** Sites, applications, services and operations appear in addresses and scopes. */
@@ -21,6 +22,7 @@ export function findMistakes(definition: Definition): string[] {
   const mistakes = [
     ...headerMistakes(definition),
     ...operationMistakes(definition),
+    ...soapMistakes(definition),
     ...definition.nodes.flatMap((node) =>
       activityMistakes(definition, node).map((mistake) => `"${node.name}" ${mistake}`),
     ),
@@ -74,9 +76,10 @@ function activityMistakes(definition: Definition, node: Node): string[] {
     }
   }
   for (const [key, read] of Object.entries({ ...inbox?.correlatesOn, ...activity.initializes })) {
-    const field = sensitiveFieldReadBy(read, definition.sensitive);
+    const field = typeof read === 'function' && sensitiveFieldReadBy(read, definition.sensitive);
     if (field) mistakes.push(`makes the key "${key}" from "${field}", which is sensitive.`);
   }
+  if (inbox) mistakes.push(...queryMistakes(definition, inbox));
   return mistakes;
 }
 

@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import type { Graph } from '../activity.ts';
+import type { Graph, KeyReaders } from '../activity.ts';
 import type { Definition } from './definition.ts';
+import type { SoapOptions } from './soap-contract.ts';
 import type { Node } from './tree.ts';
 
 export type JsonSchema = z.core.JSONSchema.BaseSchema;
@@ -15,6 +16,15 @@ export interface ActivityOutline {
   readonly children: readonly ActivityOutline[];
 }
 
+export interface KeyOutline {
+  readonly name: string;
+  /** Whether it leads the message to its instance, or is given to the instance. */
+  readonly use: 'finds' | 'sets';
+  /** Absent if a function reads it. */
+  readonly query?: string;
+  readonly namespaces?: Readonly<Record<string, string>>;
+}
+
 export interface OperationOutline {
   readonly request: JsonSchema;
   readonly reply?: JsonSchema;
@@ -22,6 +32,7 @@ export interface OperationOutline {
   readonly createsInstance: boolean;
   /** The names of the keys that lead its messages to an instance. */
   readonly keys: readonly string[];
+  readonly keyUses: readonly KeyOutline[];
 }
 
 /** A definition without its code: all that the console, OpenAPI and fingerprints know of it. */
@@ -31,6 +42,7 @@ export interface Outline {
   readonly variables: JsonSchema;
   readonly promoted: readonly string[];
   readonly sensitive: readonly string[];
+  readonly soap?: SoapOptions | false;
 }
 
 export function outlineOf(definition: Definition): Outline {
@@ -42,6 +54,12 @@ export function outlineOf(definition: Definition): Outline {
       faults: Object.fromEntries(Object.entries(faults).map(([code, data]) => [code, jsonSchemaOf(data)])),
       createsInstance: inboxes.some((inbox) => inbox.createsInstance),
       keys: [...new Set(inboxes.flatMap((inbox) => Object.keys(inbox.correlatesOn)))],
+      keyUses: distinct(
+        inboxes.flatMap((inbox) => [
+          ...outlineKeys(inbox.correlatesOn, 'finds'),
+          ...outlineKeys(inbox.initializes, 'sets'),
+        ]),
+      ),
     };
     return [name, outline] as const;
   });
@@ -52,6 +70,7 @@ export function outlineOf(definition: Definition): Outline {
     variables: jsonSchemaOf(definition.variables.schema),
     promoted: definition.promoted,
     sensitive: [...definition.sensitive],
+    soap: definition.soap,
   };
 }
 
@@ -63,6 +82,16 @@ function outlineActivity({ name, role, activity, children }: Node): ActivityOutl
   const { kind, caption, graph, inbox } = activity;
   const inner = Array.from(children.values(), outlineActivity);
   return { name, kind, role, caption, operation: inbox?.operation, graph, children: inner };
+}
+
+function outlineKeys(keys: KeyReaders, use: KeyOutline['use']): KeyOutline[] {
+  return Object.entries(keys).map(([name, reader]) =>
+    typeof reader === 'function' ? { name, use } : { name, use, query: reader.query, namespaces: reader.namespaces },
+  );
+}
+
+function distinct(keys: readonly KeyOutline[]): KeyOutline[] {
+  return [...new Map(keys.map((key) => [JSON.stringify(key), key])).values()];
 }
 
 function jsonSchemaOf(schema: z.ZodType): JsonSchema {

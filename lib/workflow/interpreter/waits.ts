@@ -65,7 +65,8 @@ export function receiverOf(execution: Execution, message: Message, isNew = false
   return framesWaitingFor(execution, 'message').find((frame) => {
     const { inbox } = frame.node.activity;
     if (inbox?.operation !== message.operation) return false;
-    return isNew ? inbox.createsInstance : inbox.keysOf(message.request).some((key) => frame.holdsKey(key));
+    if (isNew) return inbox.createsInstance;
+    return inbox.keysOf(message.request, execution.definition).some((key) => frame.holdsKey(key));
   });
 }
 

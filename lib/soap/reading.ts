@@ -1,0 +1,86 @@
+import { UnreadableBody } from '../wire/body.ts';
+import type { SoapMessage } from '../workflow/definition/soap-contract.ts';
+import type { Member } from '../workflow/definition/xml-shapes.ts';
+import { describeName, isNamed, type XmlElement } from './element.ts';
+import { READERS } from './scalars.ts';
+
+/** A SOAP message as JSON would have it. The operation's schema checks it afterwards, like any other. */
+export function readMessage(message: SoapMessage, wrapper: XmlElement, headers: readonly XmlElement[]): unknown {
+  const { members, isWhole, isStrict } = message;
+  const inHeaders = members.filter(({ isHeader }) => isHeader);
+  const inBody = members.filter(({ isHeader }) => !isHeader);
+  const ours = headers.filter((header) => inHeaders.some((member) => isNamed(member, header)));
+
+  const fields = {
+    ...readFields(inHeaders, ours, false, ''),
+    ...readFields(inBody, childrenOf(wrapper, wrapper.name), isStrict, ''),
+  };
+  return isWhole ? Object.values(fields)[0] : fields;
+}
+
+function readFields(
+  members: readonly Member[],
+  nodes: readonly XmlElement[],
+  isStrict: boolean,
+  prefix: string,
+): Record<string, unknown> {
+  const stranger = isStrict && nodes.find((node) => !members.some(({ name }) => name === node.name));
+  if (stranger) throw invalid(prefix + stranger.name.slice(0, 100), 'There is no such field');
+
+  const fields: Record<string, unknown> = {};
+  for (const member of members) {
+    const path = prefix + member.name;
+    const node = elementOf(member, nodes, path);
+    // .NET leaves out what is null, and sends nil for what is not given.
+    const value = node ? readValue(member, node, path) : null;
+    if (value !== null || (member.isNullable && (node || !member.isOptional))) fields[member.field] = value;
+  }
+  return fields;
+}
+
+function elementOf(member: Member, nodes: readonly XmlElement[], path: string): XmlElement | undefined {
+  const namesakes = nodes.filter(({ name }) => name === member.name);
+  const [node, second] = namesakes.filter(({ namespace }) => namespace === member.namespace || namespace === '');
+  if (second) throw invalid(path, 'It appears more than once');
+  // WCF skips such an element in silence, and its value is lost.
+  if (!node && namesakes[0]) throw invalid(path, `Expected ${describeName(member)}, not ${describeName(namesakes[0])}`);
+  return node;
+}
+
+function readValue({ shape }: Member, node: XmlElement, path: string): unknown {
+  if (/^\s*(true|1)\s*$/.test(node.attributes['i:nil'] ?? '')) return null;
+  if (shape.kind === 'object') return readFields(shape.members, childrenOf(node, path), shape.isStrict, `${path}.`);
+
+  if ('item' in shape) {
+    const items = childrenOf(node, path).map((item, index) => readValue(shape.item, item, `${path}[${index}]`));
+    return shape.kind === 'array' ? items : recordOf(items as ({ Key?: string; Value?: unknown } | null)[], path);
+  }
+
+  if (node.children.length > 0) throw invalid(path, 'Expected text, not elements');
+  if (shape.kind === 'enum') return shape.values.includes(node.text) ? node.text : node.text.trim();
+  if (shape.name === 'string') return node.text;
+
+  const { read, expected } = READERS[shape.name];
+  const value = read(node.text.trim(), shape);
+  if (value === undefined) throw invalid(path, `Expected ${expected}`);
+  return value;
+}
+
+function recordOf(entries: readonly ({ Key?: string; Value?: unknown } | null)[], path: string): object {
+  const record = new Map<string, unknown>();
+  for (const entry of entries) {
+    if (entry?.Key === undefined || record.has(entry.Key)) throw invalid(path, 'Each entry needs a Key of its own');
+    if (entry.Key === '__proto__') throw invalid(path, 'A Key cannot be __proto__');
+    record.set(entry.Key, entry.Value);
+  }
+  return Object.fromEntries(record);
+}
+
+function childrenOf({ children, text }: XmlElement, path: string): XmlElement[] {
+  if (text.trim() !== '') throw invalid(path, 'Expected elements, not text');
+  return children;
+}
+
+function invalid(path: string, problem: string): UnreadableBody {
+  return new UnreadableBody(`${path}: ${problem}.`);
+}

@@ -1,0 +1,65 @@
+import type { SoapMessage } from '../workflow/definition/soap-contract.ts';
+import type { Member } from '../workflow/definition/xml-shapes.ts';
+import { element, NAMESPACES, type XmlElement } from './element.ts';
+import { scalarText } from './scalars.ts';
+
+export type SoapVersion = 's' | 's12';
+
+export interface Content {
+  readonly headers: XmlElement[];
+  readonly body: XmlElement;
+}
+
+const NOTHING: ReadonlySet<string> = new Set();
+
+export function envelopeOf({ headers, body }: Content, version: SoapVersion = 's'): XmlElement {
+  return element(`${version}:Envelope`, { 'xmlns:i': NAMESPACES.i }, [
+    ...(headers.length > 0 ? [element(`${version}:Header`, {}, headers)] : []),
+    element(`${version}:Body`, {}, [body]),
+  ]);
+}
+
+/** Leaves out the fields that are `hidden`. Throws if the value does not have the message's shape. */
+export function writeMessage(message: SoapMessage, value: unknown, hidden: ReadonlySet<string> = NOTHING): Content {
+  const { members, isWhole } = message;
+  const fields = isWhole ? { [members[0]?.field ?? '']: value } : value;
+  const write = (inHeaders: boolean): XmlElement[] =>
+    writeFields(
+      members.filter(({ isHeader = false }) => isHeader === inHeaders),
+      fields,
+      hidden,
+    );
+  return { headers: write(true), body: element(message, {}, write(false)) };
+}
+
+export function writeValue(member: Member, value: unknown, hidden: ReadonlySet<string> = NOTHING): XmlElement {
+  const { shape } = member;
+  if (value === null) return element(member, { 'i:nil': 'true' });
+  if (shape.kind === 'object') return element(member, {}, writeFields(shape.members, value, hidden));
+
+  if ('item' in shape) {
+    const items = shape.kind === 'array' ? value : Object.entries(value ?? {}).map(([Key, Value]) => ({ Key, Value }));
+    if (!Array.isArray(items)) throw misfit(member);
+    return element(
+      member,
+      {},
+      items.map((item) => writeValue(shape.item, item ?? null, hidden)),
+    );
+  }
+
+  const text = scalarText(value);
+  if (text === undefined) throw misfit(member);
+  return element(member, {}, text);
+}
+
+function writeFields(members: readonly Member[], fields: unknown, hidden: ReadonlySet<string>): XmlElement[] {
+  return members.flatMap((member) => {
+    const value = (fields as Readonly<Record<string, unknown>>)[member.field];
+    if (value === undefined && !member.isOptional) throw misfit(member);
+    return value === undefined || hidden.has(member.field) ? [] : writeValue(member, value, hidden);
+  });
+}
+
+function misfit({ name, shape }: Member): TypeError {
+  return new TypeError(`The value of ${name} cannot be written as ${shape.name}.`);
+}
