@@ -17,6 +17,8 @@ import { readEnvironment, runningDatabases } from './environment.ts';
 import { stopRequested } from './lifetime.ts';
 import { createLog } from './log.ts';
 
+const DUTY_CONNECTIONS = 9;
+
 /** What a console tells the `perdure start` that runs it. */
 export interface ConsoleReady {
   readonly url: string;
@@ -31,7 +33,7 @@ export async function runConsole(): Promise<void> {
   const log = createLog(environment);
   providerFrom(process.env);
   const urls = await runningDatabases(environment);
-  const farm = openFarm(urls, environment.PERDURE_HOME);
+  const farm = openFarm(urls, environment.PERDURE_HOME, DUTY_CONNECTIONS);
   const stopPreparing = await prepareSchemas(farm, (message) => log.warn(message));
 
   const { PERDURE_BIND: bind, PERDURE_CONSOLE_PORT: wantedPort } = environment;
@@ -85,7 +87,11 @@ async function loadPages(variables: Record<string, string>): Promise<Handler> {
   });
   const { default: next } = await import('next');
   const pages = next({ dir: packageRoot(), dev: false });
-  await pages.prepare();
+
+  // It announces each stage of its own start, which says nothing to an operator.
+  const { log } = console;
+  console.log = () => {};
+  await pages.prepare().finally(() => Object.assign(console, { log }));
   return pages.getRequestHandler();
 }
 
