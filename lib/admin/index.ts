@@ -12,6 +12,7 @@ export {
   resetPassword,
   whoAmI,
 } from './access/users.ts';
+export { getEndpoints } from './endpoints.ts';
 export { getBulk, listBulk, previewBulk, startBulk, stopBulk } from './instances/bulk.ts';
 export { commandInstance } from './instances/command.ts';
 export { getInstance } from './instances/detail.ts';

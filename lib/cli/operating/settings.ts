@@ -1,5 +1,8 @@
 import type { Command } from 'commander';
 import type { SettingChange } from '../../admin/settings.ts';
+import { kindOf } from '../../settings/scope.ts';
+import { scopeSchema } from '../../settings/scope-schema.ts';
+import type { WebConfig } from '../../settings/web-config.ts';
 import { api, segment } from './api.ts';
 import {
   confirm,
@@ -69,7 +72,7 @@ export function addSettingsCommands(program: Command): void {
   destructive(
     scoped(
       'import <file>',
-      'make the settings equal an export, all or nothing',
+      'make the settings equal an export, all or nothing, or set what a Web.config has',
       'settings import settings.json --dry-run',
     ),
   ).action(importFile);
@@ -107,23 +110,31 @@ export function addSettingsCommands(program: Command): void {
   }
 }
 
-async function change(values: object, flags: ScopedFlags): Promise<void> {
+async function change(values: object, flags: ScopedFlags, leftOut?: WebConfig['leftOut']): Promise<void> {
   const { scope, reason, for: length } = flags;
   const { changes } = await api<'previewSettings'>('POST /settings/preview', { scope, values });
-  await applyChanges(changes, flags, () =>
+  await applyChanges({ changes, leftOut }, flags, () =>
     api(`PATCH /settings?scope=${segment(scope)}`, { ...values, reason, for: length }),
   );
 }
 
 async function importFile(file: string, flags: ScopedFlags): Promise<void> {
-  const input = { scope: flags.scope, reason: flags.reason, settings: jsonOf(textOf(await readInput(file)), file) };
+  const bytes = await readInput(file);
+  if (/\.(config|xml)$/i.test(file) || /^\s*</.test(textOf(bytes))) {
+    const { readWebConfig } = await import('../../settings/web-config.ts');
+    const { data: scope } = scopeSchema.safeParse(flags.scope);
+    const { values, leftOut } = readWebConfig(bytes, scope && kindOf(scope));
+    return change(values, flags, leftOut);
+  }
+
+  const input = { scope: flags.scope, reason: flags.reason, settings: jsonOf(textOf(bytes), file) };
   const { changes } = await api<'importSettings'>('POST /settings/import', { ...input, dryRun: true });
-  await applyChanges(changes, flags, () => api('POST /settings/import', input));
+  await applyChanges({ changes }, flags, () => api('POST /settings/import', input));
 }
 
 /** Shows the difference, and then applies it if that is wanted. */
 async function applyChanges(
-  changes: readonly SettingChange[],
+  { changes, leftOut }: { changes: readonly SettingChange[]; leftOut?: WebConfig['leftOut'] },
   flags: Flags,
   apply: () => Promise<unknown>,
 ): Promise<void> {
@@ -132,8 +143,11 @@ async function applyChanges(
     before: row.before ?? '(inherited)',
     after: row.after ?? '(inherited)',
   }));
-  show({ changes }, flags, () =>
-    changes.length > 0 ? table(rows, ['scope', 'name', 'before', 'after', 'affects']) : 'Nothing differs.',
+  show({ changes, leftOut }, flags, () =>
+    [
+      changes.length > 0 ? table(rows, ['scope', 'name', 'before', 'after', 'affects']) : 'Nothing differs.',
+      ...(leftOut ?? []).map(({ what, why }) => `Left out ${what}: ${why}`),
+    ].join('\n'),
   );
   if (flags.dryRun || (changes.length === 0 && !flags.for)) return;
   if (await confirm(`change ${changes.length} settings`, flags)) await apply();

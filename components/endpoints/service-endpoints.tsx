@@ -1,0 +1,44 @@
+import type { ReactNode } from 'react';
+import type { EndpointsView } from '@/lib/admin/endpoints';
+import { Workspace } from '../frame/workspace';
+import { CallDialog } from '../services/call-dialog';
+import { Copyable } from '../ui/copyable';
+import { Facts } from '../ui/facts';
+import { Notice } from '../ui/states';
+import { Operation } from './operation';
+
+export function ServiceEndpoints({ view, mayCall }: { view: EndpointsView; mayCall: boolean }): ReactNode {
+  const { service, version, hosts, paths, operations } = view;
+  const [host = ''] = hosts;
+  const at = (path: string): ReactNode => <Copyable key={path} text={host + path} />;
+
+  return (
+    <Workspace
+      title={
+        <>
+          Endpoints of {service} <span className="font-normal text-muted">version {version}</span>
+        </>
+      }
+      actions={
+        mayCall &&
+        operations.map(({ name, schema }) => (
+          <CallDialog key={name} service={service} operation={name} schema={schema} />
+        ))
+      }
+      details={hosts.length > 0 && <Facts facts={{ Hosts: hosts.map((one) => <div key={one}>{one}</div>) }} />}
+    >
+      {hosts.length === 0 && <Notice tone="warning">No running host listens for this service.</Notice>}
+      <Facts
+        facts={{
+          JSON: at(paths.json),
+          OpenAPI: at(paths.openApi),
+          SOAP: paths.soap.length > 0 ? paths.soap.map(at) : 'Turned off',
+          WSDL: paths.wsdl && at(paths.wsdl),
+        }}
+      />
+      {operations.map((operation) => (
+        <Operation key={`${service} ${operation.name}`} operation={operation} />
+      ))}
+    </Workspace>
+  );
+}
