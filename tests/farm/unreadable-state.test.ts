@@ -3,10 +3,10 @@ import { jobFarm } from './jobs.ts';
 
 const DAMAGE = {
   'cut short': 'left(state, 40)',
-  'not an object': "'[42]'",
-  'from another format': `replace(state, '"format"', '"other"')`,
+  'of another shape': "'[42]'",
+  'from another format': "'[99' || substr(state, 2)",
   'at an unknown activity': "replace(state, 'Finish', 'Vanished')",
-  'without its frames': `replace(state, '"frames"', '"other"')`,
+  'without its frames': String.raw`regexp_replace(state, '\[\[.*?\n', e'[]]\n')`,
 };
 
 test('an instance whose state cannot be read is suspended with the cause, and its neighbour goes on', async () => {
