@@ -11,6 +11,7 @@ import { disconnect } from '../db/database.ts';
 import { prepareSchemas } from '../db/migrations.ts';
 import { packageRoot } from '../db/package-root.ts';
 import { startDuties } from '../duties/duty.ts';
+import { refuseUnlessSmall } from '../wire/announced-size.ts';
 import { explainListenError } from '../wire/listening.ts';
 import { noteConsole } from './console-address.ts';
 import { readEnvironment, runningDatabases } from './environment.ts';
@@ -18,6 +19,10 @@ import { stopRequested } from './lifetime.ts';
 import { createLog } from './log.ts';
 
 const DUTY_CONNECTIONS = 9;
+
+const LARGEST_FORM_KIB = 8192;
+/** It limits bodies as it reads them. Signing in and the pages do not, and dots could lead to those. */
+const ADMIN_API = /^\/api\/v1\/(?!.*(\.|%2e){2})/i;
 
 /** What a console tells the `perdure start` that runs it. */
 export interface ConsoleReady {
@@ -42,6 +47,7 @@ export async function runConsole(): Promise<void> {
     { requestTimeout: 30_000, connectionsCheckingInterval: 1000 },
     async (request, response) => {
       protect(request, response);
+      if (!ADMIN_API.test(request.url ?? '') && refuseUnlessSmall(request, response, LARGEST_FORM_KIB)) return;
       await (await handler)?.(request, response);
     },
   );

@@ -2,7 +2,9 @@ import { request } from 'node:http';
 import { Readable } from 'node:stream';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { signedInClient } from '../support/console-client.ts';
 import { startFarm } from '../support/farm.ts';
+import { send } from '../support/processes.ts';
 import { JOB, JOBS } from './jobs.ts';
 
 const MIB = 1024 * 1024;
@@ -23,6 +25,10 @@ const UNREADABLE = [
   ['with a prototype', '{"key": "a", "__proto__": {}}', /__proto__/],
   ['not an object', '[1]', /object/],
 ];
+
+const ENTITIES = { '&quot;': '"', '&#x27;': "'", '&lt;': '<', '&gt;': '>', '&amp;': '&' };
+const shownText = (html) =>
+  html.replace(/<script.*?<\/script>|<.*?>/gs, '').replace(/&.+?;/g, (name) => ENTITIES[name]);
 
 /** Sends up to 1 GiB without saying how much, until it is answered. */
 const flood = (url, headers = {}) =>
@@ -65,6 +71,19 @@ test('a body is taken up to the limit, and an endless one is refused there', asy
   }
 });
 
+test('the sign-in form and the pages refuse an endless body too, and all refuse endless headers', async () => {
+  for (const path of ['/api/auth/callback/credentials', '/sign-in']) {
+    const { statusCode, sent } = await flood(farm.console.url + path);
+    expect([statusCode, sent < 64 * MIB], path).toEqual([411, true]);
+  }
+  expect(
+    (await send('POST', `${farm.console.url}/api/auth/callback/credentials`, ' '.repeat(8 * MIB + 1))).status,
+  ).toBe(413);
+  for (const { url } of [farm.host, farm.console]) {
+    expect((await send('GET', `${url}/healthz`, undefined, { long: 'a'.repeat(17_000) })).status).toBe(431);
+  }
+});
+
 test('a field of the wrong type is named', async () => {
   expect((await start({ key: 'a', wait: 'soon' })).body).toMatchObject({
     status: 400,
@@ -101,7 +120,8 @@ test('a numeric key too large to be exact is refused, never rounded', async () =
   }
 });
 
-test('any Unicode text goes through message, key, state and search unchanged', async () => {
+test('any Unicode text goes through message, key, state, search and screen unchanged', async () => {
+  const browser = await signedInClient(farm, 'reader', 'operator');
   const awkward = [
     'a\0b',
     'é',
@@ -126,6 +146,9 @@ test('any Unicode text goes through message, key, state and search unchanged', a
     });
     expect(await found({ key: text }), text).toEqual([instance]);
     expect(await found({ where: `text = "${text}"` }), text).toEqual([instance]);
+    // HTML cannot hold control characters.
+    if (!/\p{Cc}/u.test(text))
+      expect(shownText((await browser.request(`/instances/${instance}`)).text)).toContain(text);
     expect((await farm.host.call(`${JOB}/Finish`, { key: text, kind: 'unrecorded' })).body).toEqual({ text });
   }
 });
