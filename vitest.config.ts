@@ -20,7 +20,11 @@ export default defineConfig({
     projects: [
       {
         extends: true,
-        test: { name: 'node', include: ['{tests,examples}/**/*.test.ts'], exclude: ['tests/{browser,system}/**', 'examples/starter/**'] },
+        test: {
+          name: 'node',
+          include: ['{tests,examples}/**/*.test.ts'],
+          exclude: ['tests/{browser,system}/**', 'examples/starter/**'],
+        },
       },
       { extends: true, test: { name: 'browser', include: ['tests/browser/*.test.ts'] } },
       { extends: true, test: { name: 'system', include: ['tests/system/*.test.ts'], testTimeout: 300_000 } },

@@ -1,8 +1,9 @@
 // Times the admin API on a small and on a large history, and then the work that touches many instances.
 // Usage: npm run bench:console -- [instances]
 import { setTimeout as sleep } from 'node:timers/promises';
-import { median, milliseconds, printTable, times, withFarm } from './support/farm.ts';
+import { withFarm } from './support/farm.ts';
 import { fill } from './support/fill.ts';
+import { median, milliseconds, printTable, times } from './support/measuring.ts';
 
 const SMALL = 10_000;
 const LARGE = Number(process.argv[2] ?? 1_000_000);

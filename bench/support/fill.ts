@@ -7,8 +7,8 @@ import { Engine } from '../../lib/host/engine.ts';
 import { register } from '../../lib/persistence/postgres/processes.ts';
 import { PostgresStore } from '../../lib/persistence/postgres/store.ts';
 import { everywhere } from '../../lib/settings/inheritance.ts';
-import { times } from './farm.ts';
 import config from './history.config.ts';
+import { times } from './measuring.ts';
 
 const MONTH = 30 * 86_400_000;
 

@@ -23,7 +23,10 @@ export const approval = defineService({
           handle: ({ request }) => ({ status: request.approved ? 'approved' : 'denied' }),
           reply: ({ vars }) => ({ status: vars.status }),
         }),
-        w.branch(w.named('Deadline', w.delay('3 days')), w.assign(() => ({ status: 'expired' }))),
+        w.branch(
+          w.named('Deadline', w.delay('3 days')),
+          w.assign(() => ({ status: 'expired' })),
+        ),
       ),
       w.step('Announce', ({ vars }) => console.log(`${vars.subject}: ${vars.status}`)),
     ),

@@ -140,7 +140,9 @@ export const importSettings = defineUseCase(
     const wanted = Object.entries(settings).flatMap(([typed, values]) => {
       const { data: parsed, error } = scopeSchema.safeParse(typed);
       if (error) throw new AdminError('invalid-input', `${typed}: ${describeIssue(error)}.`);
-      const scope = published.includes(parsed) ? parsed : (published.find((known) => known.toLowerCase() === parsed.toLowerCase()) ?? parsed);
+      const scope = published.includes(parsed)
+        ? parsed
+        : (published.find((known) => known.toLowerCase() === parsed.toLowerCase()) ?? parsed);
       if (!contains(root, scope)) throw new AdminError('invalid-input', `${scope} does not lie within ${root}.`);
       return wishesAt(scope, values);
     });

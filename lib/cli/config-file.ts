@@ -19,7 +19,8 @@ export async function loadConfig(file: string): Promise<ConfigModule> {
   // The author's files must get this very copy of the library, or `instanceof` would fail between the two.
   const jiti = createJiti(import.meta.url, {
     virtualModules: { perdure, 'perdure/client': client },
-    interopDefault: false, moduleCache: false,
+    interopDefault: false,
+    moduleCache: false,
   });
   const loaded = await jiti.import<Partial<ConfigModule>>(path).catch((error: Error) => {
     throw new ConfigError(`${placeOf(error) ?? relative('', path)}: ${error.message}`, { cause: error });

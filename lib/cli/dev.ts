@@ -17,15 +17,22 @@ const SETTLE = 100;
 
 export async function runDev({ config: file }: { config: string }): Promise<void> {
   const environment = readEnvironment();
-  if (outsideDatabases(environment)) throw new Error('"perdure dev" lets anyone call, and so runs only on the embedded database. Unset PERDURE_DATABASE_URL.');
+  if (outsideDatabases(environment))
+    throw new Error(
+      '"perdure dev" lets anyone call, and so runs only on the embedded database. Unset PERDURE_DATABASE_URL.',
+    );
 
   await withCompanions(environment, async ({ urls, serve }) => {
     const reloader = new Reloader(environment, urls, file);
     await reloader.reload();
 
     const folder = dirname(resolve(file));
-    const ignored = (path: string): boolean => path === environment.PERDURE_HOME || /(^|[/\\])(node_modules|\.[^./\\])/.test(relative(folder, path));
-    const watcher = watch(folder, { ignored, ignoreInitial: true }).on('all', (_event, path) => /\.[cm]?[jt]s$/.test(path) && reloader.reloadSoon());
+    const ignored = (path: string): boolean =>
+      path === environment.PERDURE_HOME || /(^|[/\\])(node_modules|\.[^./\\])/.test(relative(folder, path));
+    const watcher = watch(folder, { ignored, ignoreInitial: true }).on(
+      'all',
+      (_event, path) => /\.[cm]?[jt]s$/.test(path) && reloader.reloadSoon(),
+    );
     await serve(reloader.host?.url ?? 'starts once the services load').finally(async () => {
       await watcher.close();
       await reloader.stop();
@@ -82,7 +89,12 @@ class Reloader {
     if (!(await ask(`Terminate those ${ids.length} instances, and go on?`))) return false;
 
     const database = new Database('persistence', this.urls.persistence);
-    const command = { name: 'terminate', reason: 'An edit has stranded it.', by: 'perdure dev', at: Date.now() } as const;
+    const command = {
+      name: 'terminate',
+      reason: 'An edit has stranded it.',
+      by: 'perdure dev',
+      at: Date.now(),
+    } as const;
     await database.transaction((sql) => commandInstances(sql, ids, command)).finally(() => database.close());
     return true;
   }

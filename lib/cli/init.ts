@@ -5,7 +5,14 @@ import { packageRoot } from '../db/package-root.ts';
 const SCRIPTS = { start: 'perdure start', dev: 'perdure dev', test: 'jiti approval.test.ts' };
 
 const TYPESCRIPT = {
-  compilerOptions: { strict: true, noEmit: true, module: 'preserve', target: 'es2023', allowImportingTsExtensions: true, skipLibCheck: true },
+  compilerOptions: {
+    strict: true,
+    noEmit: true,
+    module: 'preserve',
+    target: 'es2023',
+    allowImportingTsExtensions: true,
+    skipLibCheck: true,
+  },
 };
 
 /** Never overwrites what is there. */
@@ -21,7 +28,9 @@ export function runInit(): void {
   appendFileSync('.gitignore', `${existsSync('.gitignore') ? '' : 'node_modules'}\n.perdure\n`);
 
   const manifest = existsSync('package.json') ? JSON.parse(readFileSync('package.json', 'utf8')) : { private: true };
-  const own = Object.entries<string>(manifest.scripts ?? {}).filter(([, script]) => !script.includes('no test specified'));
+  const own = Object.entries<string>(manifest.scripts ?? {}).filter(
+    ([, script]) => !script.includes('no test specified'),
+  );
   writeJson('package.json', { ...manifest, scripts: { ...SCRIPTS, ...Object.fromEntries(own) } });
 
   console.log(`Wrote ${files.join(', ')}. Run it with "npx perdure dev", and then:\n`);

@@ -13,6 +13,7 @@ export function stopRequested(): Promise<void> {
 
     // Whoever kills `npm start` means us, but npm cannot pass a SIGKILL on.
     const parent = process.ppid;
-    if (process.env.npm_lifecycle_event === 'start') setInterval(() => process.ppid !== parent && resolve(), 100).unref();
+    if (process.env.npm_lifecycle_event === 'start')
+      setInterval(() => process.ppid !== parent && resolve(), 100).unref();
   });
 }

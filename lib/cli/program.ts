@@ -23,7 +23,9 @@ export async function createProgram(command: string | undefined): Promise<Comman
   add('dev', 'like start, but it reloads services when you save, and needs no caller keys', 'perdure dev')
     .option(...config)
     .action(async (options) => (await import('./dev.ts')).runDev(options));
-  add('init', 'write a small project here: a service, its test and its config', 'perdure init').action(async () => (await import('./init.ts')).runInit());
+  add('init', 'write a small project here: a service, its test and its config', 'perdure init').action(async () =>
+    (await import('./init.ts')).runInit(),
+  );
   add('host', 'run a host', 'PERDURE_DATABASE_URL=postgres://perdure@db/perdure perdure host')
     .option(...config)
     .action(async (options) => (await import('./host.ts')).runHost(options));

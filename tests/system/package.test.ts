@@ -11,20 +11,32 @@ const outside = newFolder();
 const project = join(outside, 'my project');
 const inherited = Object.entries(process.env).filter(([name]) => !/^(npm_|PERDURE_|NODE_ENV|FORCE_COLOR)/.test(name));
 const env = { ...Object.fromEntries(inherited), PERDURE_HOST_PORT: '0', PERDURE_CONSOLE_PORT: '0' };
-const run = async (cwd, program, ...args) => (await promisify(execFile)(program, args, { cwd, env, maxBuffer: 1e8 })).stdout;
+const run = async (cwd, program, ...args) =>
+  (await promisify(execFile)(program, args, { cwd, env, maxBuffer: 1e8 })).stdout;
 afterAll(() => rmSync(outside, { recursive: true, force: true }));
 
 test('from the tarball, in a path with spaces: init, test, check the types, and develop a first service', async () => {
   mkdirSync(project);
   const packed = await run('.', 'npm', 'pack', '--ignore-scripts', '--pack-destination', outside);
-  await run(project, 'npm', 'install', '--ignore-scripts', '--prefer-offline', join(outside, packed.trim().split('\n').at(-1)), '@types/node@20');
+  await run(
+    project,
+    'npm',
+    'install',
+    '--ignore-scripts',
+    '--prefer-offline',
+    join(outside, packed.trim().split('\n').at(-1)),
+    '@types/node@20',
+  );
   await run(project, 'npx', 'perdure', 'init');
   expect(await run(project, 'npm', 'test')).toMatch(/pass 1\b/);
   expect(await run(project, resolve('node_modules/.bin/tsc'), '--types', 'node')).toBe('');
 
   const dev = spawn(process.execPath, ['node_modules/.bin/perdure', 'dev'], { cwd: project, env });
   let output = '';
-  for (const stream of [dev.stdout, dev.stderr]) stream.on('data', (text) => { output += text; });
+  for (const stream of [dev.stdout, dev.stderr])
+    stream.on('data', (text) => {
+      output += text;
+    });
   const printed = async (pattern) => {
     await expect.poll(() => output, { timeout: 60_000 }).toMatch(pattern);
     return pattern.exec(output)[1];
@@ -37,7 +49,9 @@ test('from the tarball, in a path with spaces: init, test, check the types, and 
 
   try {
     const link = await printed(/(http\S+setup\S+)/);
-    const { body } = await send('POST', `${await printed(/loaded, at (\S+)/)}/main/requests/Approval/Ask`, { subject: 'A new laptop' });
+    const { body } = await send('POST', `${await printed(/loaded, at (\S+)/)}/main/requests/Approval/Ask`, {
+      subject: 'A new laptop',
+    });
     const browser = consoleClient(link);
     await browser.follow(link, 'admin');
     await browser.signIn('admin');
@@ -48,7 +62,10 @@ test('from the tarball, in a path with spaces: init, test, check the types, and 
     edit("'Deadline', w.delay('3 dais')", "'Limit', w.delay('3 days')");
     await printed(/"Deadline" is under way, but is gone/);
     edit("'Limit'", "'Deadline'");
-    const answer = await send('POST', `${await printed(/loaded, at (\S+)/)}/main/requests/Approval/Answer`, { id: body.id, approved: true });
+    const answer = await send('POST', `${await printed(/loaded, at (\S+)/)}/main/requests/Approval/Answer`, {
+      id: body.id,
+      approved: true,
+    });
     expect(answer.body).toEqual({ status: 'approved' });
   } finally {
     dev.kill('SIGINT');

@@ -109,7 +109,12 @@ export const listBulk = defineUseCase(
   async (session, { scope }): Promise<{ items: BulkProgress[] }> => {
     const reaches = await reachOf(session, 'observer');
     const latest = await session.farm.prisma.bulkCommand.findMany({ orderBy: { id: 'desc' }, take: 500 });
-    return { items: latest.filter((bulk) => contains(scope, bulk.scope as Scope) && reaches(bulk)).slice(0, 50).map(progressOf) };
+    return {
+      items: latest
+        .filter((bulk) => contains(scope, bulk.scope as Scope) && reaches(bulk))
+        .slice(0, 50)
+        .map(progressOf),
+    };
   },
 );
 
@@ -153,7 +158,9 @@ export const stopBulk = defineUseCase(
 
 /** A bulk command is within reach of whoever has the role on every service that it covers. */
 async function reachOf(session: Session, role: Role): Promise<(bulk: BulkCommand) => boolean> {
-  const held = new Set((await session.catalogue()).filter((service) => session.may(role, scopeOf(service))).map(({ name }) => name));
+  const held = new Set(
+    (await session.catalogue()).filter((service) => session.may(role, scopeOf(service))).map(({ name }) => name),
+  );
   return ({ scope, filter }) => {
     const { services } = filter as { services: string[] };
     return session.may(role, scope as Scope) || (services.length > 0 && services.every((name) => held.has(name)));

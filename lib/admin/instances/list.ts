@@ -65,7 +65,8 @@ export const listInstances = defineUseCase(
     ]);
 
     const counts = new Map<string, number>();
-    for (const { value, count } of [...stored.groups, ...kept.groups]) counts.set(value, (counts.get(value) ?? 0) + count);
+    for (const { value, count } of [...stored.groups, ...kept.groups])
+      counts.set(value, (counts.get(value) ?? 0) + count);
     const merged = Array.from(counts, ([value, count]) => ({ value, count })).sort((a, b) => b.count - a.count);
     return { ...page, total: stored.total + kept.count, isExact: stored.isExact, groups: merged };
   },
@@ -201,9 +202,14 @@ async function readPage(
 }
 
 /** The totals answer for services, versions and statuses at any size. Any other filter is counted, up to a limit. */
-async function countStored(session: Session, selection: Selection, group: GroupField | undefined): Promise<Pick<InstanceList, 'total' | 'isExact' | 'groups'>> {
+async function countStored(
+  session: Session,
+  selection: Selection,
+  group: GroupField | undefined,
+): Promise<Pick<InstanceList, 'total' | 'isExact' | 'groups'>> {
   const { services, status, version, ...others } = selection;
-  const scanGroups = async (): Promise<InstanceList['groups']> => (group ? groupInstances(session.sql, selection, group) : []);
+  const scanGroups = async (): Promise<InstanceList['groups']> =>
+    group ? groupInstances(session.sql, selection, group) : [];
   if (Object.values(others).some((value) => value !== undefined)) {
     const [count, groups] = await Promise.all([countInstances(session.sql, selection), scanGroups()]);
     return { total: Math.min(count, COUNT_LIMIT), isExact: count <= COUNT_LIMIT, groups };
@@ -211,13 +217,18 @@ async function countStored(session: Session, selection: Selection, group: GroupF
 
   const wanted = new Set(services);
   const totals = (await statusTotals(session.sql)).filter(
-    (total) => wanted.has(total.service) && (status?.includes(total.status) ?? true) && (version ?? total.version) === total.version,
+    (total) =>
+      wanted.has(total.service) &&
+      (status?.includes(total.status) ?? true) &&
+      (version ?? total.version) === total.version,
   );
   const isInTotals = group === 'service' || group === 'version' || group === 'status';
   return {
     total: totals.reduce((sum, { count }) => sum + count, 0),
     isExact: true,
-    groups: isInTotals ? totals.map((total) => ({ value: String(total[group]), count: total.count })) : await scanGroups(),
+    groups: isInTotals
+      ? totals.map((total) => ({ value: String(total[group]), count: total.count }))
+      : await scanGroups(),
   };
 }
 

@@ -37,7 +37,8 @@ export function addAccessCommands(program: Command): void {
     .option('--expires-in <duration>')
     .action(async ({ json, ...input }: Flags) => {
       const { PERDURE_URL, PERDURE_TOKEN, PERDURE_DATABASE_URL } = readEnvironment();
-      const local = PERDURE_URL && PERDURE_TOKEN && !PERDURE_DATABASE_URL ? undefined : await import('../on-database.ts');
+      const local =
+        PERDURE_URL && PERDURE_TOKEN && !PERDURE_DATABASE_URL ? undefined : await import('../on-database.ts');
       const created = await (local
         ? local.onDatabase((session) => local.createToken(session, input as never))
         : api<'createToken'>('POST /tokens', input));
