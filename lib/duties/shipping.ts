@@ -6,6 +6,8 @@ import type { Duty } from './duty.ts';
 const CHUNK_BYTES = 1_000_000;
 const VACUUM_AFTER_BYTES = 4_000_000;
 
+const FLUSHED_WRITE = "select pg_logical_emit_message(true, 'perdure', '')";
+
 /**
  * Moves committed records from the outbox to the tracking database. They leave the outbox only after
  * they have arrived, and arriving twice does nothing, so each is counted exactly once.
@@ -24,6 +26,10 @@ export function shipping(): Duty {
 
       const lines = await takeFromOutbox(sql, CHUNK_BYTES);
       if (lines.length === 0) return false;
+      // A primary can show commits that its standby lacks, and a failover would undo them. A flushed write
+      // takes them along. Our transaction's being alive after it proves that the write went to the same server.
+      await persistence.sql(FLUSHED_WRITE);
+      await sql('select');
       await storeEntries(tracking, lines.map(readLine));
 
       const bytes = lines.reduce((sum, line) => sum + line.length, 0);
