@@ -84,7 +84,7 @@ export interface Mark {
 type BoxNode = Node<{ box: Box; mark: Mark }>;
 type RouteEdge = Edge<{ arrow: Drawing['arrows'][number] }>;
 
-const NODE_TYPES = { box: BoxView };
+const NODE_TYPES = { box: BoxView, extent: (): null => null };
 const EDGE_TYPES = { route: RouteView };
 const FIT = { maxZoom: 1, padding: '16px' } as const;
 
@@ -104,6 +104,9 @@ export function Diagram({ drawing, marks }: { drawing: Drawing; marks: Readonly<
       style: { pointerEvents: 'all' },
     };
   });
+  // Fitting the view looks only at nodes, and an arrow may swing wide of them all.
+  const whole = { width: drawing.width, height: drawing.height };
+  const extent: Node = { id: '(extent)', type: 'extent', position: { x: 0, y: 0 }, ...whole, measured: whole, data: {} };
   const edges = drawing.arrows.map(
     (arrow): RouteEdge => ({
       id: arrow.id,
@@ -122,7 +125,7 @@ export function Diagram({ drawing, marks }: { drawing: Drawing; marks: Readonly<
       style={{ height: Math.min(drawing.height + 40, 760) }}
     >
       <ReactFlow
-        {...{ nodes, edges, nodeTypes: NODE_TYPES, edgeTypes: EDGE_TYPES }}
+        {...{ nodes: [extent, ...nodes], edges, nodeTypes: NODE_TYPES, edgeTypes: EDGE_TYPES }}
         {...{
           nodesDraggable: false,
           nodesConnectable: false,
