@@ -106,7 +106,14 @@ export function Diagram({ drawing, marks }: { drawing: Drawing; marks: Readonly<
   });
   // Fitting the view looks only at nodes, and an arrow may swing wide of them all.
   const whole = { width: drawing.width, height: drawing.height };
-  const extent: Node = { id: '(extent)', type: 'extent', position: { x: 0, y: 0 }, ...whole, measured: whole, data: {} };
+  const extent: Node = {
+    id: '(extent)',
+    type: 'extent',
+    position: { x: 0, y: 0 },
+    ...whole,
+    measured: whole,
+    data: {},
+  };
   const edges = drawing.arrows.map(
     (arrow): RouteEdge => ({
       id: arrow.id,

@@ -23,11 +23,7 @@ import { type Search, searchFor } from './selection.ts';
 
 export const BULK_COMMANDS = [...COMMANDS, 'migrate'] as const;
 
-export interface BulkProgress
-  extends Pick<
-    BulkCommand,
-    'id' | 'command' | 'actor' | 'reason' | 'matched' | 'done' | 'skipped' | 'failed' | 'stopped' | 'perSecond'
-  > {
+export interface BulkProgress extends Omit<BulkCommand, 'filter' | 'cursor' | 'dueAt' | 'createdAt' | 'finishedAt'> {
   /** Once it is true, `matched` is `done` + `skipped` + `failed`. */
   readonly finished: boolean;
   readonly createdAt: string;
@@ -186,31 +182,12 @@ async function keptTargets(
 }
 
 function progressOf({
-  id,
-  command,
-  actor,
-  reason,
-  matched,
-  done,
-  skipped,
-  failed,
-  stopped,
-  perSecond,
-  finishedAt,
+  filter: _filter,
+  cursor: _cursor,
+  dueAt: _dueAt,
   createdAt,
+  finishedAt,
+  ...bulk
 }: BulkCommand): BulkProgress {
-  return {
-    id,
-    command,
-    actor,
-    reason,
-    matched,
-    done,
-    skipped,
-    failed,
-    stopped,
-    perSecond,
-    finished: finishedAt !== null,
-    createdAt: isoTime(createdAt),
-  };
+  return { ...bulk, finished: finishedAt !== null, createdAt: isoTime(createdAt) };
 }

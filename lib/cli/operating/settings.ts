@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { SettingChange } from '../../admin/settings.ts';
+import type { SettingChange } from '../../admin/setting-changes.ts';
 import { kindOf } from '../../settings/scope.ts';
 import { scopeSchema } from '../../settings/scope-schema.ts';
 import type { WebConfig } from '../../settings/web-config.ts';
