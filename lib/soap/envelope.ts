@@ -1,19 +1,10 @@
 import { UnreadableBody } from '../wire/body.ts';
 import { describeName, element, isNamed, NAMESPACES, type XmlElement } from './element.ts';
+import { EnvelopeError } from './faults.ts';
 import type { SoapVersion } from './writing.ts';
 
 /** The roles that mean the service itself. A header for any other is not ours to read. */
 const OUR_ROLE = /^$|\/actor\/next$|\/role\/(next|ultimateReceiver)$/;
-
-/** A message that breaks a rule for which SOAP itself has a fault code. */
-export class EnvelopeError extends UnreadableBody {
-  readonly faultCode: 'VersionMismatch' | 'MustUnderstand';
-
-  constructor(faultCode: EnvelopeError['faultCode'], message: string) {
-    super(message);
-    this.faultCode = faultCode;
-  }
-}
 
 export interface Envelope {
   readonly version: SoapVersion;

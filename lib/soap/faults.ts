@@ -1,11 +1,12 @@
+import { UnreadableBody } from '../wire/body.ts';
 import type { Problem } from '../wire/problem.ts';
 import { pascalCase, type XmlName } from '../workflow/definition/xml-shapes.ts';
 import { element, type XmlElement } from './element.ts';
-import type { EnvelopeError } from './envelope.ts';
 import type { SoapVersion } from './writing.ts';
 
 const WF = 'http://schemas.datacontract.org/2008/10/WorkflowServices';
 const WCF = 'http://schemas.microsoft.com/net/2005/12/windowscommunicationfoundation/dispatcher';
+const NO_ADDRESSING = 'http://schemas.microsoft.com/ws/2005/05/addressing/none';
 const PERDURE = 'urn:perdure:faults';
 
 export const FAULT_ACTION = 'http://www.w3.org/2005/08/addressing/soap/fault';
@@ -22,10 +23,23 @@ const INHERITED_SUBCODES: Readonly<Record<string, XmlName>> = {
 };
 
 export interface FaultContent {
-  readonly code: 'Sender' | 'Receiver' | EnvelopeError['faultCode'];
-  readonly subcode?: XmlName;
+  readonly code: 'Sender' | 'Receiver' | 'VersionMismatch' | 'MustUnderstand';
+  readonly subcode?: XmlName | undefined;
   readonly reason: string;
   readonly detail?: XmlElement;
+}
+
+/** A message that breaks a rule for which SOAP or WCF has a fault code of its own. */
+export class EnvelopeError extends UnreadableBody {
+  readonly fault: Pick<FaultContent, 'code' | 'subcode'>;
+
+  constructor(code: 'VersionMismatch' | 'MustUnderstand' | 'ActionNotSupported', message: string) {
+    super(message);
+    this.fault =
+      code === 'ActionNotSupported'
+        ? { code: 'Sender', subcode: { namespace: NO_ADDRESSING, name: code } }
+        : { code, subcode: undefined };
+  }
 }
 
 export function faultOf({ status, code, detail }: Problem): FaultContent {

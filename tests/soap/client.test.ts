@@ -1,12 +1,9 @@
 import { createClientAsync } from 'soap';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { createDatabase } from '../support/database.ts';
 import { launchHost, newFolder } from '../support/processes.ts';
 
-let host;
-beforeAll(async () => {
-  host = await launchHost({ PERDURE_HOME: newFolder(), PERDURE_DATABASE_URL: await createDatabase() });
-});
+const host = await launchHost({ PERDURE_HOME: newFolder(), PERDURE_DATABASE_URL: await createDatabase() });
 
 describe.for([
   ['1.1', 'BasicHttpBinding', (fault) => [fault.faultcode.$value ?? fault.faultcode, fault.detail]],
@@ -18,7 +15,9 @@ describe.for([
     const port = client[name][`${binding}_I${name}`];
     return (operation, request) =>
       new Promise((resolve) =>
-        port[operation](request, (error, reply) => resolve(error ? partsOf(error.root.Envelope.Body.Fault) : reply)),
+        port[operation](request, (error, reply) =>
+          resolve(error ? partsOf(error.root.Envelope.Body.Fault) : reply[`${operation}Result`]),
+        ),
       );
   }
 

@@ -59,5 +59,5 @@ test('an instance on an older version is read and answered in its own terms', as
   const message = `<Envelope xmlns="http://schemas.xmlsoap.org/soap/envelope/"><Body><End xmlns="http://tempuri.org/"><id>x</id><old>5</old></End></Body></Envelope>`;
   const { text } = await send('POST', `${after.url}/a/b/S`, message, { 'content-type': 'text/xml' });
   await after.stop();
-  expect(text).toContain('<EndResponse xmlns="http://tempuri.org/"><old>5</old></EndResponse>');
+  expect(text).toContain('<EndResponse xmlns="http://tempuri.org/"><EndResult><old>5</old></EndResult></EndResponse>');
 });

@@ -5,12 +5,15 @@ const ORDERS = 'http://example.com/orders';
 const names = { o: ORDERS, d: DATA, h: 'urn:example:headers' };
 
 const line = xml(z.object({ sku: z.string(), count: z.int32() }), { type: 'Line', namespace: DATA });
-const folder = z.object({
-  title: z.string(),
-  get folders() {
-    return z.array(folder);
-  },
-});
+const folder = xml(
+  z.object({
+    title: z.string(),
+    get folders() {
+      return z.array(folder);
+    },
+  }),
+  { type: 'Folder' },
+);
 
 const everything = z.object({
   text: z.string(),
@@ -33,7 +36,7 @@ const everything = z.object({
 
 const echo = defineService({
   name: 'Echo',
-  operations: { Echo: { request: everything, reply: everything } },
+  operations: { Echo: { request: everything, reply: xml(everything, { spread: true }) } },
   body: (w) => w.receiveAndReply('Echo', { createsInstance: true, reply: ({ request }) => request }),
 });
 

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { resolve } from 'node:path';
-import { beforeAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { startFarm } from '../support/farm.ts';
 import { send } from '../support/processes.ts';
 
@@ -10,10 +10,7 @@ const ARRAYS = 'xmlns="http://schemas.microsoft.com/2003/10/Serialization/Arrays
 const DATA = 'xmlns="http://schemas.datacontract.org/2004/07/Orders"';
 const ORDERS = 'xmlns="http://example.com/orders"';
 
-let farm;
-beforeAll(async () => {
-  farm = await startFarm({ config: resolve('tests/soap/legacy.config.ts') });
-});
+const farm = await startFarm({ config: resolve('tests/soap/legacy.config.ts') });
 
 const envelope = (body, header = '', version = SOAP_11) =>
   `<e:Envelope xmlns:e="${version}" xmlns:i="http://www.w3.org/2001/XMLSchema-instance"><e:Header>${header}</e:Header><e:Body>${body}</e:Body></e:Envelope>`;
@@ -37,7 +34,7 @@ const FIELDS = {
   grid: `<ArrayOfstring ${ARRAYS}><string>a</string><string/></ArrayOfstring><ArrayOfstring ${ARRAYS}/>`,
   lines: `<Line ${DATA}><sku>007</sku><count>2</count></Line>`,
   labels: `<KeyValueOfstringdouble ${ARRAYS}><Key>a b</Key><Value>1.5</Value></KeyValueOfstringdouble>`,
-  tree: '<title>a</title><folders><EchoTree><title>b</title><folders/></EchoTree></folders>',
+  tree: '<title>a</title><folders><Folder><title>b</title><folders/></Folder></folders>',
 };
 const fields = (changes = {}) =>
   Object.entries({ ...FIELDS, ...changes })
@@ -115,8 +112,8 @@ test("the size limit and SOAP's own rules hold", async () => {
   const large = await echo(echoOf(fields({ text: 'x'.repeat(4097 * 1024) })));
   expect([large.status, faultOf(large)]).toEqual([413, 'f:TooLarge The message is larger than 4096 KiB.']);
   expect(faultOf(await echo(envelope('', '', 'urn:soap-9')))).toMatch(/^s:VersionMismatch/);
-  expect(faultOf(await echo(envelope('<Echo/>')))).toMatch(/^f:AddressNotFound No operation takes .* no namespace/);
-  expect(faultOf(await echo(plain, { 'content-type': 'nonsense;' }))).toBeUndefined();
+  expect(faultOf(await echo(envelope('<Echo/>')))).toMatch(/^f:ActionNotSupported No operation takes .* no namespace/);
+  expect(faultOf(await echo(plain, { 'content-type': 'multipart/related; boundary=b' }))).toContain('MTOM');
 
   const withHeader = (attributes) => plain.replace('<e:Header>', `<e:Header><Security xmlns="urn:s" ${attributes}/>`);
   expect(faultOf(await echo(withHeader('e:mustUnderstand="1"')))).toMatch(/^s:MustUnderstand/);

@@ -1,21 +1,13 @@
 import { MIMEType } from 'node:util';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { describeName, isNamed } from '../../soap/element.ts';
-import {
-  addressing,
-  addressingOfAnswer,
-  assertUnderstood,
-  type Envelope,
-  EnvelopeError,
-  openEnvelope,
-} from '../../soap/envelope.ts';
-import { FAULT_ACTION, type FaultContent, faultOf, writeFault } from '../../soap/faults.ts';
-import { readMessage } from '../../soap/reading.ts';
-import { type Content, envelopeOf, type SoapVersion, writeMessage, writeValue } from '../../soap/writing.ts';
+import { type Answer, CalledOperation } from '../../soap/called-operation.ts';
+import { addressingOfAnswer, type Envelope, openEnvelope } from '../../soap/envelope.ts';
+import { EnvelopeError, FAULT_ACTION, type FaultContent, faultOf, writeFault } from '../../soap/faults.ts';
+import { envelopeOf, type SoapVersion } from '../../soap/writing.ts';
 import { wsdlOf } from '../../soap/wsdl.ts';
 import { parseXml, writeXml } from '../../soap/xml-text.ts';
 import { UnreadableBody } from '../../wire/body.ts';
-import type { SoapContract, SoapOperation } from '../../workflow/definition/soap-contract.ts';
+import type { SoapContract } from '../../workflow/definition/soap-contract.ts';
 import { CallError, DECLARED_FAULT, refusal } from '../call-error.ts';
 import type { HostedService } from '../hosted-service.ts';
 import type { Call } from '../message.ts';
@@ -37,8 +29,7 @@ export class SoapExchange {
   private readonly request: FastifyRequest;
   private readonly reply: FastifyReply;
   private envelope: Envelope | undefined;
-  /** The operation as each version has it, the current one first: the instance may be on any of them. */
-  private mappings: readonly SoapOperation[] = [];
+  private called: CalledOperation | undefined;
 
   constructor(front: Front, service: HostedService, request: FastifyRequest, reply: FastifyReply) {
     this.front = front;
@@ -56,14 +47,15 @@ export class SoapExchange {
     try {
       call = await this.readCall();
     } catch (thrown) {
-      const error = refused(engine, { service, operation: this.mappings[0]?.operation ?? '' }, thrown);
-      return this.fail(error, thrown instanceof EnvelopeError ? { code: thrown.faultCode, subcode: undefined } : {});
+      const error = refused(engine, { service, operation: this.called?.operation ?? '' }, thrown);
+      return this.fail(error, thrown instanceof EnvelopeError ? thrown.fault : {});
     }
 
     try {
       const { instanceId, reply } = await engine.dispatcher.dispatch(call);
       this.reply.header('perdure-instance', instanceId);
-      return reply === undefined ? this.reply.code(202).send() : this.succeed(JSON.parse(reply));
+      const answer = reply === undefined ? undefined : this.called?.writeReply(JSON.parse(reply));
+      return answer ? this.send(answer) : this.reply.code(202).send();
     } catch (error) {
       return this.fail(error);
     }
@@ -86,50 +78,15 @@ export class SoapExchange {
     const envelope = openEnvelope(root);
     this.envelope = envelope;
 
-    const [wrapper, second] = envelope.body;
-    if (!wrapper || second) throw new UnreadableBody("The envelope's Body must hold exactly one element.");
-    const contracts = [...new Set([service.current ?? [], service.deployment.versions].flat())].map(
-      ({ soapContract }) => soapContract,
-    );
-    const operations = contracts.flatMap((contract) => contract.operations);
-    const called = operations.find((candidate) => isNamed(candidate.request, wrapper));
-    if (!called) {
-      const known = [...new Set(operations.map((candidate) => describeName(candidate.request)))].join(', ');
-      const unmapped = contracts[0]?.unmapped.get(wrapper.name);
-      throw refusal(
-        'address-not-found',
-        unmapped ?? `No operation takes ${describeName(wrapper)}. ${service.name} takes ${known}.`,
-      );
-    }
+    const versions = new Set([service.current ?? [], service.deployment.versions].flat());
+    const contracts = Array.from(versions, ({ soapContract }) => soapContract);
+    const action = params.get('action') ?? headers.soapaction?.toString().replace(/^"(.*)"$/, '$1');
+    const called = new CalledOperation(envelope, contracts, action);
+    this.called = called;
 
     const { operation } = called;
-    this.mappings = operations.filter((candidate) => candidate.operation === operation);
     const caller = callers.verify(service, operation, headers);
-
-    const action =
-      addressing(envelope, 'Action') ??
-      params.get('action') ??
-      headers.soapaction?.toString().replace(/^"(.*)"$/, '$1');
-    const meant = operations.filter((candidate) => candidate.request.action === action);
-    if (action && meant[0] && !meant.some((candidate) => candidate.operation === operation)) {
-      throw new UnreadableBody(`The action is that of ${meant[0].name}, but the Body holds ${called.name}.`);
-    }
-
-    const fitting = this.mappings.filter((mapping) => isNamed(mapping.request, wrapper));
-    this.mappings = [...new Set([...fitting, ...this.mappings])];
-    assertUnderstood(envelope, (header) =>
-      fitting.some(({ request }) => request.members.some((member) => member.isHeader && isNamed(member, header))),
-    );
-    const readings = [...thoseThatWork(fitting, (mapping) => readMessage(mapping.request, wrapper, envelope.headers))];
-    // An instance on an older version may need a field that the current one has dropped.
-    const body = called.request.isWhole ? readings[0] : Object.assign({}, ...readings.reverse());
-    return { service, operation, body, caller, ...callHeaders(request) };
-  }
-
-  private succeed(value: unknown): FastifyReply {
-    const replies = this.mappings.flatMap(({ reply }) => reply ?? []);
-    const [answer] = thoseThatWork(replies, (reply) => this.send(writeMessage(reply, value), reply.action));
-    return answer ?? this.reply.code(202).send();
+    return { service, operation, body: called.readRequest(), caller, ...callHeaders(request) };
   }
 
   private fail(thrown: unknown, override: Partial<FaultContent> = {}): FastifyReply {
@@ -139,24 +96,12 @@ export class SoapExchange {
     }
     errorHeaders(this.reply, thrown).code(KEPT_STATUSES.includes(thrown.status) ? thrown.status : 500);
 
-    const { status, code, data } = thrown;
-    const fault = { ...faultOf(thrown.toProblem()), ...override };
-    const sendFault = (content: FaultContent, action: string): FastifyReply =>
-      this.send({ headers: [], body: writeFault(content, this.version) }, action);
-
-    const declared = this.mappings
-      .flatMap(({ faults }) => faults)
-      .filter((one) => status === DECLARED_FAULT && one.code === code);
-    const [answer] = thoseThatWork(declared, ({ detail, action }) =>
-      sendFault(
-        { ...fault, subcode: { namespace: detail.namespace, name: code }, detail: writeValue(detail, data) },
-        action,
-      ),
-    );
-    return answer ?? sendFault(fault, FAULT_ACTION);
+    const declared = thrown.status === DECLARED_FAULT ? this.called?.writeFault(thrown.code, thrown.data) : undefined;
+    const { action, ...fault } = { ...faultOf(thrown.toProblem()), action: FAULT_ACTION, ...declared, ...override };
+    return this.send({ headers: [], body: writeFault(fault, this.version), action });
   }
 
-  private send({ headers, body }: Content, action: string): FastifyReply {
+  private send({ headers, body, action }: Answer): FastifyReply {
     const { version } = this;
     const text = writeXml(
       envelopeOf({ headers: [...addressingOfAnswer(this.envelope, action), ...headers], body }, version),
@@ -167,17 +112,4 @@ export class SoapExchange {
   private get version(): SoapVersion {
     return this.envelope?.version ?? (this.request.mediaType === MEDIA_TYPES.s12 ? 's12' : 's');
   }
-}
-
-/** The result for each item that gives one. If all of them throw, it throws the first one's error. */
-function* thoseThatWork<Item, Result>(items: readonly Item[], attempt: (item: Item) => Result): Iterable<Result> {
-  const errors: unknown[] = [];
-  for (const item of items) {
-    try {
-      yield attempt(item);
-    } catch (error) {
-      errors.push(error);
-    }
-  }
-  if (errors.length > 0 && errors.length === items.length) throw errors[0];
 }

@@ -1,3 +1,4 @@
+import type { MessagePart } from '../activity.ts';
 import type { JsonSchema, OperationOutline, Outline } from './outline.ts';
 import { type Member, pascalCase, Shapes, Unmappable, unwrap, type XmlName, xmlName } from './xml-shapes.ts';
 
@@ -85,19 +86,23 @@ function operationOf(
   const stem = `${namespace}${namespace.endsWith('/') ? '' : '/'}${contract}/${name}`;
   const { action = stem, replyAction = `${stem}Response` } = options;
 
-  const messageOf = (
-    part: string,
-    root: JsonSchema,
-    element: string,
-    parameter: string,
-  ): Omit<SoapMessage, 'action'> => {
-    const at = { root, path: [part], namespace, typeName: element };
+  // As in WCF, a request's fields are the operation's parameters, and a reply is its one result.
+  const messageOf = (part: MessagePart, root: JsonSchema): Omit<SoapMessage, 'action'> => {
+    const [element, parameter] = part === 'request' ? [requestElement, 'request'] : [replyElement, `${name}Result`];
+    const at = { root, path: [part], namespace, typeName: part === 'request' ? element : parameter };
+    const wrapper = { name: xmlName(element, at), namespace };
     const whole = shapes.memberOf(parameter, root, at);
     const { shape } = whole;
-    const wrapper = { name: xmlName(element, at), namespace };
-    return shape.kind === 'object' && !whole.isNullable && unwrap(root, root).hints.name === undefined
-      ? { ...wrapper, namespace: shape.namespace, members: shape.members, isWhole: false, isStrict: shape.isStrict }
-      : { ...wrapper, members: [whole], isWhole: true, isStrict: false };
+
+    if (shape.kind === 'object' && !whole.isNullable) {
+      const { hints } = unwrap(root, root);
+      const { members, isStrict } = shape;
+      const isSpread = hints.spread ?? (part === 'request' && hints.name === undefined);
+      if (isSpread || members.some(({ isHeader }) => isHeader)) {
+        return { ...wrapper, namespace: shape.namespace, members, isWhole: false, isStrict };
+      }
+    }
+    return { ...wrapper, members: [whole], isWhole: true, isStrict: false };
   };
 
   const faultOf = ([code, root]: [string, JsonSchema]): SoapFault => {
@@ -112,8 +117,8 @@ function operationOf(
     operation,
     name: xmlName(name, { path: ['name'] }),
     contract: xmlName(contract, { path: ['contract'] }),
-    request: { ...messageOf('request', request, requestElement, 'request'), action },
-    reply: reply && { ...messageOf('reply', reply, replyElement, `${name}Result`), action: replyAction },
+    request: { ...messageOf('request', request), action },
+    reply: reply && { ...messageOf('reply', reply), action: replyAction },
     faults: Object.entries(faults).map(faultOf),
   };
 }

@@ -7,6 +7,8 @@ export interface XmlHints {
   readonly type?: string;
   /** The namespace of that type, and so of the elements inside it. For a header, also its own. */
   readonly namespace?: string;
+  /** A reply's fields stand directly in the response, as out parameters do, and not in one result. */
+  readonly spread?: boolean;
   /** The name of an array's items. */
   readonly item?: string;
   /** In SOAP, this field of a request or reply travels as a header. */

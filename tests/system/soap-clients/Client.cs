@@ -1,15 +1,43 @@
 // Drives the example services through the proxies that svcutil makes. Argument: the host's address.
 using System;
 using System.ServiceModel;
+using System.ServiceModel.Description;
+using tempuri.org;
 
 class Client
 {
     static void Main(string[] args)
     {
-        var expenses = new ExpenseReportClient(new BasicHttpBinding(), new EndpointAddress(args[0] + "/acme/finance/ExpenseReport"));
-        var report = expenses.Submit(40.5, "Taxi & <tip>");
-        Console.WriteLine(expenses.Decide(report, true));
-        try { expenses.Decide("R-0", true); }
-        catch (FaultException fault) { Console.WriteLine(fault.Code.Name); }
+        var binding = new BasicHttpBinding();
+
+        var expenses = new ExpenseReportClient(binding, new EndpointAddress(args[0] + "/acme/finance/ExpenseReport"));
+        var report = expenses.Submit(40.5, "Taxi & <tip>").id;
+        Console.WriteLine(expenses.Decide(report, true).status);
+        PrintFault(() => expenses.Decide("R-0", true));
+
+        var leave = new LeaveRequestClient(binding, new EndpointAddress(args[0] + "/acme/hr/LeaveRequest"));
+        // Mono's svcutil makes the class of a fault's detail, but leaves out the FaultContract that goes with it.
+        leave.Endpoint.Contract.Operations.Find("Answer").Faults.Add(
+            new FaultDescription("http://tempuri.org/ILeaveRequest/AnswerWrongApproverFault") { DetailType = typeof(WrongApprover) });
+        var request = leave.Request("e", 2, new[] { "a", "b" }, null).id;
+        PrintFault(() => leave.Answer(request, "x", true));
+        Console.WriteLine(leave.Answer(request, "a", true).status);
+        Console.WriteLine(leave.Answer(request, "b", true).status);
+    }
+
+    static void PrintFault(Action call)
+    {
+        try
+        {
+            call();
+        }
+        catch (FaultException<WrongApprover> exception)
+        {
+            Console.WriteLine("WrongApprover: " + string.Join(" ", exception.Detail.approvers));
+        }
+        catch (FaultException exception)
+        {
+            Console.WriteLine(exception.Code.Name + ": " + exception.Message);
+        }
     }
 }

@@ -1,0 +1,45 @@
+import { resolve } from 'node:path';
+import { expect, test } from 'vitest';
+import { axeViolations, signedInPage, visit } from '../support/browser.ts';
+import { startFarm } from '../support/farm.ts';
+
+const farm = await startFarm({ config: resolve('tests/soap/legacy.config.ts') });
+
+test('an observer finds addresses and keys, and gets and tries an XPath by keyboard', async () => {
+  const page = await signedInPage(farm, { name: 'watcher', role: 'observer', scope: 'app:shop/front' });
+  await visit(page, '/endpoints');
+  expect(await page.getByRole('main').getByRole('link').allTextContents()).toEqual(['Echo', 'Loose', 'Orders']);
+  expect(await axeViolations(page)).toEqual([]);
+
+  await page.getByRole('main').getByRole('link', { name: 'Orders' }).click();
+  await page.getByText(`${farm.host.url}/Shop/Orders.xamlx`).waitFor();
+  await page.getByText(`${farm.host.url}/shop/front/Orders?wsdl`).waitFor();
+  expect(await page.getByRole('button', { name: /^Send/ }).count()).toBe(0);
+
+  const place = page.getByRole('region', { name: 'Place' });
+  const box = place.getByLabel('XPath');
+  const result = () => place.getByRole('status').textContent();
+  await place.getByRole('button', { name: 'Reply' }).focus();
+  await page.keyboard.press('Tab');
+  await page.keyboard.press('Tab');
+  await page.keyboard.press('Enter');
+  expect(await box.inputValue()).toBe('sm:body()/o:PlaceOrder/o:order/d:lines/d:Line/d:sku');
+  await expect.poll(result).toMatch(/^KeyskuIn codexpath\('sm:body.*\{ o: 'http:\/\/example.com\/orders', d: /);
+  expect(await axeViolations(page)).toEqual([]);
+
+  await box.fill('//[');
+  await expect.poll(result).toContain('XPST0003');
+  await box.fill(await place.locator('dd code').first().textContent());
+  await expect.poll(result).toBe('It matches nothing in this sample.');
+  await place.getByRole('button', { name: 'Reply' }).press('Enter');
+  await expect.poll(result).toContain('Keytenant|1');
+});
+
+test('an administrator sends a message from the page', async () => {
+  const page = await signedInPage(farm, { colorScheme: 'dark' });
+  await visit(page, '/endpoints?scope=service:shop/back/Guarded');
+  expect(await axeViolations(page)).toEqual([]);
+  await page.getByRole('button', { name: 'Send Ping' }).click();
+  await page.getByRole('dialog').locator('[type=submit]').click();
+  await page.getByText('Answered with 200').waitFor();
+});
