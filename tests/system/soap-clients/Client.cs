@@ -1,8 +1,15 @@
 // Drives the example services through the proxies that svcutil makes. Argument: the host's address.
 using System;
+using System.Runtime.Serialization;
 using System.ServiceModel;
 using System.ServiceModel.Description;
-using tempuri.org;
+
+// Mono's svcutil skips a WSDL's faults, so this one is declared here, and added to the operation below.
+[DataContract(Namespace = "http://tempuri.org/")]
+class WrongApprover
+{
+    [DataMember] public string[] approvers = null;
+}
 
 class Client
 {
@@ -16,7 +23,6 @@ class Client
         PrintFault(() => expenses.Decide("R-0", true));
 
         var leave = new LeaveRequestClient(binding, new EndpointAddress(args[0] + "/acme/hr/LeaveRequest"));
-        // Mono's svcutil makes the class of a fault's detail, but leaves out the FaultContract that goes with it.
         leave.Endpoint.Contract.Operations.Find("Answer").Faults.Add(
             new FaultDescription("http://tempuri.org/ILeaveRequest/AnswerWrongApproverFault") { DetailType = typeof(WrongApprover) });
         var request = leave.Request("e", 2, new[] { "a", "b" }, null).id;
