@@ -3,6 +3,8 @@ import { expect, test } from 'vitest';
 import { readWebConfig } from '../../lib/settings/web-config.ts';
 import { startFarm } from '../support/farm.ts';
 
+const farm = await startFarm();
+
 const FILE = 'tests/soap/Web.config';
 const text = readFileSync(FILE, 'utf8');
 const VALUES = {
@@ -83,7 +85,6 @@ test('what is not a Web.config is refused with the cause', () => {
 });
 
 test('the command sets what the scope can have, says what it left out, and prints no connection string', async () => {
-  const farm = await startFarm();
   await farm.configure('app:acme/finance', { maxQueuedCalls: 7 });
   const { code, stdout, stderr } = await farm.cli(['settings', 'import', FILE, '--scope', 'app:acme/finance', '--yes']);
   expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
