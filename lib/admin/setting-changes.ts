@@ -10,7 +10,6 @@ import { describeIssue } from '../workflow/values/fields.ts';
 import { AdminError } from './errors.ts';
 import { databaseTime } from './farm.ts';
 import type { Session } from './session.ts';
-import { reason } from './use-case.ts';
 
 export interface SettingChange {
   readonly scope: Scope;

@@ -5,7 +5,7 @@ import type { TrackedEvent } from '../tracking/entry.ts';
 import type { Definition } from '../workflow/definition/definition.ts';
 import { NAME_PATTERN, NAME_RULE } from '../workflow/definition/mistakes.ts';
 import type { Service } from '../workflow/service.ts';
-import type { Operations } from '../workflow/typing.ts';
+import type { Needs } from '../workflow/typing.ts';
 
 /** What a config may use while its host starts. */
 export interface Setup {
@@ -19,11 +19,20 @@ export interface Setup {
   onStop(cleanUp: () => unknown): void;
 }
 
-type Services<Dependencies> = readonly Service<Operations, Dependencies>[];
-
 /** Callers of an application need one of its keys, unless it is declared open. */
-export type Application<Dependencies> =
-  Services<Dependencies> | { readonly open?: boolean; readonly services: Services<Dependencies> };
+export type Application = readonly Service[] | { readonly open?: boolean; readonly services: readonly Service[] };
+
+export type Sites = Readonly<Record<string, Readonly<Record<string, Application>>>>;
+
+type ValuesOf<Each> = Each extends object ? Each[keyof Each] : never;
+type ServicesOf<Each> = Each extends readonly (infer One)[] | { services: readonly (infer One)[] } ? One : never;
+
+/** All that the services of these sites need, together. */
+type NeedsOf<Given> = [ServicesOf<ValuesOf<ValuesOf<Given>>>] extends [{ needs?: Needs<infer All> }] ? All : unknown;
+
+type Providing<Needed> = unknown extends Needed
+  ? unknown
+  : { readonly dependencies: (setup: Setup) => Needed | Promise<Needed> };
 
 /** Receives this host's records, masked, once they are committed. It cannot hold a workflow up or make it fail. */
 export type Participant = (events: readonly TrackedEvent[]) => unknown;
@@ -35,11 +44,11 @@ export interface ServiceAddress {
   readonly key?: string;
 }
 
-export interface Config<Dependencies = unknown> {
+export interface Config {
   /** Sites, their applications, and each one's services. List every version that still has instances. */
-  readonly sites: Readonly<Record<string, Readonly<Record<string, Application<NoInfer<Dependencies>>>>>>;
+  readonly sites: Sites;
   /** What steps find in `deps`. */
-  readonly dependencies?: (setup: Setup) => Dependencies | Promise<Dependencies>;
+  readonly dependencies?: (setup: Setup) => unknown;
   /** By service. One that is hosted here needs none. */
   readonly addresses?: Readonly<Record<string, ServiceAddress>>;
   readonly participants?: readonly Participant[];
@@ -48,8 +57,10 @@ export interface Config<Dependencies = unknown> {
 }
 
 /** Checks that the dependencies are what the services need. */
-export function defineConfig<Dependencies = unknown>(config: Config<Dependencies>): Config {
-  return config as Config;
+export function defineConfig<const Given extends Sites>(
+  config: Config & { readonly sites: Given } & Providing<NeedsOf<Given>>,
+): Config {
+  return config;
 }
 
 export class ConfigError extends Error {

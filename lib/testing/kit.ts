@@ -43,11 +43,11 @@ export class TestKit<Dependencies = unknown> extends HostHandle {
       reloadsAtEverySave = true,
     } = options;
     const events: TrackedEvent[] = [];
-    const config = {
+    const config: Config = {
       sites: { test: { kit: services } },
       addresses,
       participants: [(batch: readonly TrackedEvent[]) => events.push(...batch)],
-    } as Config;
+    };
     const log = { info: console.info, warn: console.warn, error: console.error };
 
     super(new Engine({ config, server: 'test', clock, log, dependencies, durable: store, reloadsAtEverySave }));

@@ -72,6 +72,7 @@ const EXPECTED = {
     getBulk: { id: bulk.id },
     getTrace: { id: traceId },
     getService: { service: 'Vault' },
+    getEndpoints: { service: 'Vault' },
     getActivityFigures: { service: 'Vault' },
   },
   operator: {
