@@ -102,6 +102,8 @@ export function readSnapshot(state: string): Snapshot {
   const [first = '', second = ''] = state.split('\n');
   const [format, nextFrame, start, positions]: [number, number, number, Position[]] = JSON.parse(first);
   if (format !== FORMAT) throw new Error(`The state has format ${format}, and this Perdure reads format ${FORMAT}.`);
+  // Without its root it would be taken for a new instance, and start again.
+  if (positions[0]?.[0] !== 0) throw new Error('The state has lost its frames.');
 
   const [contents, lists] = decodeValue(second) as [Record<number, object>, object];
   const frames = positions.map(

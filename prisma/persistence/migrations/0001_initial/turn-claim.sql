@@ -10,7 +10,17 @@ begin
 end
 $$;
 
+-- It stopped in good order, or lived on under another lease. What it left behind did not crash it.
+create function perdure.has_signed_off(process uuid) returns boolean
+language plpgsql stable
+as $$
+begin
+  return exists (select from perdure.processes where id = process and stopped);
+end
+$$;
+
 -- Finds each instance by its key or id, and claims it unless it is finished or a live host has it.
+-- Only a live host takes over from a dead one, or hosts whose leases ran out together would rob each other.
 create function perdure.claim(owner uuid, batch json)
 returns table (
   n int, id uuid, status perdure.status, claimed boolean, version int, revision int, wake_at float,
@@ -39,11 +49,12 @@ begin
       as r (n int, token uuid, id uuid, service text, name text, value text, cached_id uuid, cached_revision int)
   ), taken as (
     update perdure.instances i
-    set claim = w.token, claimed_by = owner, crashes = i.crashes + (i.claim is not null)::int
+    set claim = w.token, claimed_by = owner,
+        crashes = i.crashes + case when i.claim is null or perdure.has_signed_off(i.claimed_by) then 0 else 1 end
     from wanted w, lateral (
       select free.id from perdure.instances free
       where free.id = w.id and free.status in ('active', 'idle', 'suspended')
-        and (free.claim is null or not perdure.is_alive(free.claimed_by))
+        and (free.claim is null or (not perdure.is_alive(free.claimed_by) and perdure.is_alive(owner)))
       for update skip locked
     ) locked
     where i.id = locked.id
@@ -82,7 +93,7 @@ begin
       select case when abandoned then excluded.request_hash else a.request_hash end,
              case when abandoned then excluded.claim else a.claim end,
              case when abandoned then owner else a.claimed_by end
-      from (select a.claim is not null and not perdure.is_alive(a.claimed_by) as abandoned) reservation
+      from (select a.claim is not null and not perdure.is_alive(a.claimed_by) and perdure.is_alive(owner) as abandoned) reservation
     )
     returning a.id, a.request_hash, a.claim, a.instance_id, a.reply
   loop
