@@ -1,4 +1,16 @@
+import { randomUUID } from 'node:crypto';
+import { rmSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
+import { Cluster } from '../../examples/farm/cluster.ts';
+import { connect, disconnect } from '../../lib/db/database.ts';
+import { TimedIds } from '../../lib/db/ids.ts';
+import { prepareSchema } from '../../lib/db/migrations.ts';
+import { doShift } from '../../lib/duties/duty.ts';
+import { shipping } from '../../lib/duties/shipping.ts';
+import { appendToOutbox } from '../../lib/persistence/postgres/outbox.ts';
+import { writeLine } from '../../lib/tracking/entry.ts';
+import { createDatabase } from '../support/database.ts';
+import { newFolder } from '../support/processes.ts';
 import { startRig } from './faults/rig.ts';
 
 test('while the standby is away nothing is acknowledged, and what was in doubt goes on when it is back', async () => {
@@ -43,4 +55,32 @@ test("through PgBouncer, times are right whatever the server's zone", async () =
   const { id } = (await send(hosts[2].port, 'POST', '/test/shop/Order/Submit', { name: 'pooled', pause: 0 })).body;
   const { createdAt, updatedAt } = (await admin('GET', `/instances/${id}`)).body;
   for (const time of [createdAt, updatedAt]) expect(Math.abs(Date.parse(time) - before)).toBeLessThan(600_000);
+});
+
+test('records are not shipped while a failover could still undo their commit', async () => {
+  const folder = newFolder();
+  const cluster = new Cluster(folder);
+  onTestFinished(() => cluster.stop().then(() => rmSync(folder, { recursive: true })));
+  await cluster.start();
+  const databases = connect({ persistence: cluster.url(), tracking: await createDatabase() });
+  const { persistence, tracking } = databases;
+  const duty = shipping();
+  await prepareSchema(persistence, { upgrade: false });
+  await persistence.sql('insert into perdure.duties (name) values ($1)', [duty.name]);
+
+  await cluster.standby.stop('SIGINT');
+  const at = Date.now();
+  const entry = { id: new TimedIds().next(at), service: 'Order', server: 'web-1', instanceId: randomUUID() };
+  await persistence.transaction(async (sql) => {
+    await sql('set local synchronous_commit = local');
+    await appendToOutbox(sql, [writeLine({ ...entry, records: [{ type: 'instance.started', at }] })]);
+  });
+  const shipped = doShift(duty, databases);
+  await expect.poll(() => cluster.query("select from pg_stat_activity where wait_event = 'SyncRep'")).toHaveLength(1);
+  expect(await tracking.sql('select id from perdure_tracking.entries')).toEqual([]);
+
+  await cluster.standby.start();
+  await shipped;
+  expect(await tracking.sql('select id from perdure_tracking.entries')).toEqual([{ id: entry.id }]);
+  await disconnect(databases);
 });
