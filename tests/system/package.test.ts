@@ -68,7 +68,6 @@ test('from the tarball, in a path with spaces: init, test, check the types, and 
     });
     expect(answer.body).toEqual({ status: 'approved' });
   } finally {
-    dev.kill('SIGINT');
-    await once(dev, 'exit');
+    if (dev.kill('SIGINT')) await once(dev, 'exit');
   }
 });
