@@ -5,6 +5,7 @@ import { withFarm } from './support/farm.ts';
 import { fill } from './support/fill.ts';
 import { median, milliseconds, printTable, times } from './support/measuring.ts';
 
+const BULK = 100_000;
 const SMALL = 10_000;
 const LARGE = Number(process.argv[2] ?? 1_000_000);
 
@@ -69,6 +70,7 @@ await withFarm(async (farm) => {
     ]);
   }
 
+  await fill(farm.databases, LARGE, LARGE + Math.max(0, BULK - LARGE / 8), 1);
   for (const [command, filter] of Object.entries({ suspend: { status: 'idle' }, resume: { cause: 'operator' } })) {
     let [matched, calls, isOver] = [0, 0, false];
     const callers = times(4, 4, async () => {

@@ -14,9 +14,9 @@ const MONTH = 30 * 86_400_000;
 
 /**
  * Adds the instances numbered from `first` up to `end`, through the real engine and store, under a clock that
- * runs through the last 30 days. One in eight stays idle, one in 5,000 fails, and the rest complete.
+ * runs through the last 30 days. One in `idleEvery` stays idle, one in 5,000 fails, and the rest complete.
  */
-export async function fill(databases: Databases, first: number, end: number): Promise<void> {
+export async function fill(databases: Databases, first: number, end: number, idleEvery = 8): Promise<void> {
   const owner = { id: randomUUID(), server: 'filler' };
   const report = { loadedInstances: 0, revision: 0, keepsInstances: false, kept: [], droppedRecords: 0 };
   await register(databases.persistence.sql, { ...owner, services: {} }, report, 3_600_000);
@@ -48,7 +48,7 @@ export async function fill(databases: Databases, first: number, end: number): Pr
       operation: 'Open',
       body: { id: `C-${number}`, amount: fails ? -1 : number },
     });
-    if (!fails && number % 8 !== 0)
+    if (!fails && number % idleEvery !== 0)
       await engine.dispatcher.dispatch({ service, operation: 'Close', body: { id: `C-${number}` } });
     if (index % 1000 === 0) await doShift(duty, databases);
   });
