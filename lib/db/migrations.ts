@@ -42,10 +42,11 @@ export function migrationsOf(database: DatabaseName): Migration[] {
 
 export async function inspectSchema(database: DatabaseName, sql: Sql): Promise<SchemaState> {
   const table = `${SCHEMAS[database]}.migrations`;
+  // Not to_regclass: it answers from a cache that can miss what another process created while this one waited.
   const [server] = await sql<{ version: number; encoding: string; exists: boolean }>(
     `select current_setting('server_version_num')::int as version, current_setting('server_encoding') as encoding,
-            to_regclass($1) is not null as exists`,
-    [table],
+            exists (select from pg_tables where schemaname = $1 and tablename = 'migrations')`,
+    [SCHEMAS[database]],
   );
   if (!server || server.version < OLDEST_SERVER) return unusable('Perdure needs PostgreSQL 15 or later.');
   if (server.encoding !== 'UTF8') return unusable(`Its encoding is ${server.encoding}. Create it with UTF8.`);

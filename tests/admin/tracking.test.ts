@@ -187,7 +187,8 @@ test('alerts open for suspensions by a fault, the error rate and late timers, ea
     employee: 'e',
     days: 1,
     approvers: ['a'],
-    answerWithin: '1s',
+    // Longer than the host takes to drain, so that none is there when it falls due.
+    answerWithin: '4s',
   });
   await farm.host.stop();
 
