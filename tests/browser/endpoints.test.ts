@@ -8,7 +8,9 @@ const farm = await startFarm({ config: resolve('tests/soap/legacy.config.ts') })
 test('an observer finds addresses and keys, and gets and tries an XPath by keyboard', async () => {
   const page = await signedInPage(farm, { name: 'watcher', role: 'observer', scope: 'app:shop/front' });
   await visit(page, '/endpoints');
-  expect(await page.getByRole('main').getByRole('link').allTextContents()).toEqual(['Echo', 'Loose', 'Orders']);
+  await expect
+    .poll(() => page.getByRole('main').getByRole('link').allTextContents())
+    .toEqual(['Echo', 'Loose', 'Orders']);
   expect(await axeViolations(page)).toEqual([]);
 
   await page.getByRole('main').getByRole('link', { name: 'Orders' }).click();

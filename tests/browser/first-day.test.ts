@@ -16,7 +16,7 @@ async function save(fields = {}) {
 
 test('the one-time link creates the first administrator, who can sign out and in again', async () => {
   await visit(page, farm.console.firstRunLink);
-  expect(await page.getByText(/PostgreSQL \d+/).count()).toBe(2);
+  await expect.poll(() => page.getByText(/PostgreSQL \d+/).count()).toBe(2);
   expect(await axeViolations(page)).toEqual([]);
   await page.getByLabel('Name').fill('admin');
   await page.getByLabel('New password').fill(PASSWORD);
@@ -58,10 +58,10 @@ test('a report shows as idle, is suspended and resumed from its page, and is cou
     await expect.poll(() => tile(label).innerText()).toMatch(new RegExp(`\\s${count}$`));
     await tile(label).click();
     await page.getByRole('heading', { name: `Events ${count}` }).waitFor();
-    expect(await page.locator('tbody tr').count()).toBe(count);
+    await expect.poll(() => page.locator('tbody tr').count()).toBe(count);
     await page.goBack();
   }
-  expect(await page.locator('.recharts-bar-rectangle path').count()).toBeGreaterThan(0);
+  await expect.poll(() => page.locator('.recharts-bar-rectangle path').count()).toBeGreaterThan(0);
 });
 
 test('the idle unload timeout is typed as people type it, shows its source, and inherits again', async () => {

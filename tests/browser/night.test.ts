@@ -13,13 +13,13 @@ test('the bank goes down, 500 payments suspend for one cause, and one command ha
     .getByRole('listitem')
     .filter({ hasText: '500 × “The bank refused the connection.” at Transfer money in Payment' });
   await cause.waitFor({ timeout: 40_000 });
-  expect(await page.getByRole('main').getByRole('listitem').count()).toBe(1);
+  await expect.poll(() => page.getByRole('main').getByRole('listitem').count()).toBe(1);
 
   await cause.getByRole('link').click();
   await page.getByRole('heading', { name: 'Instances 500' }).waitFor();
   await page.locator('tbody a').first().click();
-  expect(await page.locator('[data-state=failed]').innerText()).toContain('Transfer money');
-  expect(await page.locator('[data-state=passed]').innerText()).toContain('Pay');
+  await expect.poll(() => page.locator('[data-state=failed]').innerText()).toContain('Transfer money');
+  await expect.poll(() => page.locator('[data-state=passed]').innerText()).toContain('Pay');
   await page.getByText('The stack of BankUnavailable').click();
   await page.getByText(/bank\.ts/).waitFor();
   await page.getByRole('link', { name: 'Faults', exact: true }).click();
@@ -30,7 +30,7 @@ test('the bank goes down, 500 payments suspend for one cause, and one command ha
   await cause.getByRole('button', { name: 'Resume' }).click();
   await page.getByRole('button', { name: 'Resume 500 instances' }).click();
   await page.getByText('Finished').waitFor();
-  expect(await page.locator('[data-figure=Done]').innerText()).toMatch(/500$/);
+  await expect.poll(() => page.locator('[data-figure=Done]').innerText()).toMatch(/500$/);
 
   await expect.poll(async () => (await farm.api.get('/instances?service=Payment&status=completed')).total).toBe(500);
   expect(
