@@ -1,4 +1,4 @@
-import { CirclePause, ListTree, Settings2, TriangleAlert } from 'lucide-react';
+import { CirclePause, ListTree, TriangleAlert } from 'lucide-react';
 import type { Metadata } from 'next';
 import { attempt } from '@/app/_server/outcome';
 import { screen } from '@/app/_server/screen';
@@ -6,6 +6,7 @@ import { Attention } from '@/components/dashboard/attention';
 import { CallHistory, InstanceHistory } from '@/components/dashboard/history';
 import { PeriodPicker } from '@/components/dashboard/period-picker';
 import { PersistedInstances } from '@/components/dashboard/persisted';
+import { ConfigureLink } from '@/components/frame/configure-link';
 import { Workspace } from '@/components/frame/workspace';
 import { address } from '@/components/ui/address';
 import { Facts } from '@/components/ui/facts';
@@ -38,9 +39,7 @@ export default screen(async ({ session, scope, query: { period, from, to } }) =>
           <Link href={address('/instances', { scope, status: 'idle', group: 'activity' })} className="action">
             <ListTree /> What instances wait for
           </Link>
-          <Link href={address('/settings', { scope })} className="action">
-            <Settings2 /> Configure
-          </Link>
+          <ConfigureLink scope={scope} />
         </>
       }
       details={

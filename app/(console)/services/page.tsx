@@ -1,6 +1,6 @@
-import { Settings2 } from 'lucide-react';
 import type { Metadata } from 'next';
 import { screen } from '@/app/_server/screen';
+import { ConfigureLink } from '@/components/frame/configure-link';
 import { Workspace } from '@/components/frame/workspace';
 import { ApplicationSwitch } from '@/components/services/application-switch';
 import { countColumns } from '@/components/services/counts';
@@ -34,9 +34,7 @@ export default screen(async ({ session, scope, query }) => {
           {within && session.may('administrator', applicationOf(within)) && (
             <ApplicationSwitch scope={applicationOf(within)} isRunning={within.isRunning} />
           )}
-          <Link href={address('/settings', { scope })} className="action">
-            <Settings2 /> Configure
-          </Link>
+          <ConfigureLink scope={scope} />
         </>
       }
     >

@@ -32,7 +32,7 @@ export async function backUp(home: string, server: Database, target: string): Pr
   });
 }
 
-/** Resolves to where the data that it replaced now is, if there was any. */
+/** Moves any existing data aside, and resolves to the folder that holds it. */
 export async function restore(home: string, source: string): Promise<string | undefined> {
   if (!fs.existsSync(join(source, LABEL))) throw new Error(`${source} is not a whole backup from "perdure db backup".`);
   const { folder, data, user } = await stoppedInstallation(home);

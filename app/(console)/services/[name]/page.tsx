@@ -1,4 +1,4 @@
-import { Plug, Settings2, Tag } from 'lucide-react';
+import { Plug, Tag } from 'lucide-react';
 import type { Metadata } from 'next';
 import { attempt } from '@/app/_server/outcome';
 import { screen } from '@/app/_server/screen';
@@ -6,6 +6,7 @@ import { PeriodPicker } from '@/components/dashboard/period-picker';
 import { Diagram } from '@/components/diagram/diagram';
 import { drawingOf } from '@/components/diagram/layout';
 import { marksOfService } from '@/components/diagram/marks';
+import { ConfigureLink } from '@/components/frame/configure-link';
 import { Section, Workspace } from '@/components/frame/workspace';
 import { ApplicationSwitch } from '@/components/services/application-switch';
 import { CallDialog } from '@/components/services/call-dialog';
@@ -73,9 +74,7 @@ export default screen(async ({ session, params, query: { version: asked, period,
           <Link href={address('/endpoints', { scope })} className="action">
             <Plug /> Endpoints
           </Link>
-          <Link href={address('/settings', { scope })} className="action">
-            <Settings2 /> Configure
-          </Link>
+          <ConfigureLink scope={scope} />
         </>
       }
       details={
