@@ -34,7 +34,7 @@ export async function purgeInstances(
 
 export async function purgeRecords(databases: Databases, purge: Purge, after: string | undefined): Promise<Purged> {
   const { entries, ...position } = await expiredEntries(databases, purge, after);
-  return { ...position, count: await deleteEntries(databases.tracking, { ids: entries.map(({ id }) => id) }) };
+  return { ...position, count: await deleteEntries(databases.tracking, entries) };
 }
 
 /** One batch of the entries that are old enough to go, without the history of unfinished instances. */

@@ -13,6 +13,15 @@ const SELECT_OLD = `
     order by e.id limit $4
   ) e order by e.id limit $4`;
 
+const DELETE_BATCH = `
+  delete from perdure_tracking.entries e
+  where e.id = any ($1::uuid[]) and (e.types & $3 = 0 or not exists (
+    select from perdure_tracking.entries earlier where earlier.instance_id = e.instance_id and earlier.id < $2
+  ))
+  returning ${ENTRY_COLUMNS}`;
+
+const DELETE_HISTORY = `delete from perdure_tracking.entries e where e.instance_id = $1 returning ${ENTRY_COLUMNS}`;
+
 /** Oldest first. */
 export async function entriesBefore(
   sql: Sql,
@@ -35,19 +44,23 @@ export async function endedAmong(sql: Sql, instanceIds: readonly string[]): Prom
   return new Set(rows.map(({ id }) => id));
 }
 
-/** Takes them out of the roll-ups too, so that each figure still equals the rows behind it. Resolves to the number of records. */
-export async function deleteEntries(
-  tracking: Database,
-  which: { ids: readonly string[] } | { instanceId: string },
-): Promise<number> {
-  const [column, values] = 'ids' in which ? ['id', which.ids] : ['instance_id', [which.instanceId]];
-  if (values.length === 0) return 0;
+/**
+ * Deletes a batch, given oldest first. An instance's end stays while an earlier batch has passed over
+ * some of its history, because it may be the only proof that this history can go.
+ */
+export async function deleteEntries(tracking: Database, batch: readonly Entry[]): Promise<number> {
+  if (batch.length === 0) return 0;
+  return deleteCounted(tracking, DELETE_BATCH, [batch.map(({ id }) => id), batch[0]?.id, maskOf(ENDINGS)]);
+}
 
+export function deleteHistory(tracking: Database, instanceId: string): Promise<number> {
+  return deleteCounted(tracking, DELETE_HISTORY, [instanceId]);
+}
+
+/** Takes entries out of the roll-ups too, so that each figure still equals the rows behind it. Resolves to the number of records. */
+function deleteCounted(tracking: Database, statement: string, values: unknown[]): Promise<number> {
   return tracking.transaction(async (sql) => {
-    const rows = await sql<EntryRow>(
-      `delete from perdure_tracking.entries e where e.${column} = any ($1::uuid[]) returning ${ENTRY_COLUMNS}`,
-      [values],
-    );
+    const rows = await sql<EntryRow>(statement, values);
     const entries = rows.map(entryOf);
     await rollUp(sql, entries, -1);
     return entries.reduce((count, { records }) => count + records.length, 0);

@@ -3,8 +3,10 @@ import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { setBankDown } from '../../examples/payment/bank.ts';
+import { connect, disconnect } from '../../lib/db/database.ts';
+import { purgeRecords } from '../../lib/duties/purge.ts';
 import { METRICS } from '../../lib/tracking/metrics.ts';
 import { createDatabase, setDatabaseUp } from '../support/database.ts';
 import { EXPENSES, inParallel, LAB, startFarm } from '../support/farm.ts';
@@ -231,12 +233,34 @@ test('a purge removes what its preview counted, after archiving it', async () =>
   }
 });
 
-test('retention removes finished instances and their records under load, and never an unfinished one or its history', async () => {
-  const scope = 'scope=app:acme/finance';
+test('history that a purge passed over goes once its instance has ended, also beside instances in memory', async () => {
   await farm.configure('site:acme', { persistence: false });
   await farm.submit();
   await farm.configure('site:acme', { persistence: null });
-  await sleep(600);
+  await expect.poll(async () => (await api.get('/dashboard')).keptByHosts.idle).toBe(1);
+
+  const databases = connect({ persistence: farm.variables.PERDURE_DATABASE_URL, tracking: trackingUrl });
+  onTestFinished(() => disconnect(databases));
+  const purgeFrom = async (position) => {
+    await farm.shipped();
+    const everything = { services: ['ExpenseReport'], before: new Date(Date.now() + 60_000) };
+    let batch = { last: position, more: true };
+    while (batch.more) batch = await purgeRecords(databases, everything, batch.last);
+    return batch.last;
+  };
+
+  const report = await farm.submit();
+  const position = await purgeFrom(undefined);
+  await report.decide();
+  await farm.reaches(report.instance, 'completed');
+  await api.post(`/instances/${report.instance}/delete`);
+  await purgeFrom(position);
+  await purgeFrom(undefined);
+  expect((await api.get(`/events?instance=${report.instance}`)).items).toEqual([]);
+});
+
+test('retention removes finished instances and their records under load, and never an unfinished one or its history', async () => {
+  const scope = 'scope=app:acme/finance';
   const waiting = (await farm.all(`/instances?${scope}&status=idle&limit=1000`)).map(({ id }) => id).sort();
   await farm.configure('app:acme/finance', { keepCompleted: '0s', keepTracking: '0s' });
   await inParallel(40, async () => expect((await (await farm.submit()).decide()).status).toBe(200));

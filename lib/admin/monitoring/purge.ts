@@ -13,7 +13,7 @@ import { getInstances } from '../../persistence/postgres/store.ts';
 import { kindOf, scopeOf } from '../../settings/scope.ts';
 import { scopeSchema } from '../../settings/scope-schema.ts';
 import { eventsOf } from '../../tracking/entry.ts';
-import { deleteEntries } from '../../tracking/expiry.ts';
+import { deleteEntries, deleteHistory } from '../../tracking/expiry.ts';
 import { AdminError, notFound } from '../errors.ts';
 import { jsonLines } from '../export.ts';
 import { commandInstance } from '../instances/command.ts';
@@ -101,7 +101,7 @@ export const eraseInstance = defineUseCase(
         'The instance is deleted, but its records are still being shipped. Erase it again later.',
       );
 
-    const records = await deleteEntries(session.farm.tracking, { instanceId: id });
+    const records = await deleteHistory(session.farm.tracking, id);
     await session.change(async (transaction, audit) => {
       await deleteAnswersOf(sqlIn(transaction), id);
       await transaction.auditEntry.updateMany({
@@ -122,9 +122,7 @@ async function sweepRecords(session: Session, order: Purge, archive?: Archive): 
     const batch = await expiredEntries(session.farm, order, after);
     const events = batch.entries.flatMap(eventsOf);
     await archive?.(events.map(view));
-    count += archive
-      ? await deleteEntries(session.farm.tracking, { ids: batch.entries.map(({ id }) => id) })
-      : events.length;
+    count += archive ? await deleteEntries(session.farm.tracking, batch.entries) : events.length;
     [after, more] = [batch.last, batch.more];
   }
   return count;
