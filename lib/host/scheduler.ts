@@ -111,16 +111,24 @@ export class Scheduler {
   }
 
   private async wake(store: InstanceStore, service: HostedService, id: string): Promise<void> {
+    const claim = (): Promise<Turn | undefined> => this.claimIfDue(store, service, id);
+    const turn = await claim();
+    if (!turn || turn.instance.crashes < CRASHES_TO_SUSPECT) return turn?.wake();
+
+    // A crash counts against whatever the host has claimed, so a suspect waits for its run unclaimed.
+    await turn.instance.release();
+    return this.suspects.tryAlone(turn.instance, claim);
+  }
+
+  private async claimIfDue(store: InstanceStore, service: HostedService, id: string): Promise<Turn | undefined> {
     const { runtime } = this;
     const instance = await ClaimedInstance.claim({ runtime, service, store, recorder: service.recorder() }, { id });
-    if (instance.kind !== 'claimed') return;
+    if (instance.kind !== 'claimed') return undefined;
 
     // A command may have made it due with nothing to do. Its turn then only saves the right time again.
     const isDue = (instance.wakeAt ?? Number.POSITIVE_INFINITY) <= runtime.clock.now() || instance.hasWorkDue;
-    if (!isDue || instance.suspendRequested) return instance.release();
-
-    const run = (): Promise<void> => new Turn(instance).wake();
-    if (instance.crashes < CRASHES_TO_SUSPECT) return run();
-    return this.suspects.tryAlone(instance, run) ?? instance.release();
+    if (isDue && !instance.suspendRequested) return new Turn(instance);
+    await instance.release();
+    return undefined;
   }
 }

@@ -15,12 +15,17 @@ interface Suspect {
   readonly crashes: number;
 }
 
+interface SoloRun {
+  readonly instance: Suspect;
+  wake(): Promise<void>;
+}
+
 /** Tells the instance that crashes its hosts from those that only happened to run beside it. */
 export class Suspects {
   wantQuiet = false;
   private readonly turns: ReadonlySet<unknown>;
   private readonly onQuietEnd: () => void;
-  private readonly running = new Set<Suspect>();
+  private readonly running = new Map<string, Suspect>();
   private readonly turnedAway = new Set<string>();
 
   constructor(turns: ReadonlySet<unknown>, onQuietEnd: () => void) {
@@ -34,8 +39,8 @@ export class Suspects {
     return this.turnedAway;
   }
 
-  /** Returns nothing if another suspect is in the way. */
-  tryAlone(suspect: Suspect, run: () => Promise<void>): Promise<void> | undefined {
+  /** Waits for quiet, claims the suspect and runs it. Returns nothing if another suspect is in the way. */
+  tryAlone(suspect: Suspect, claim: () => Promise<SoloRun | undefined>): Promise<void> | undefined {
     const others = this.uncleared();
     const needsIsolation = [suspect, ...others].some(({ crashes }) => crashes >= CRASHES_TO_ISOLATE);
     if (this.wantQuiet || (needsIsolation && others.length > 0)) {
@@ -44,20 +49,26 @@ export class Suspects {
     }
 
     this.wantQuiet = true;
-    this.running.add(suspect);
-    const turn = this.othersDone()
-      .then(run)
-      .finally(() => this.running.delete(suspect));
-    void Promise.race([turn, sleep(2 * QUIET_TIME, undefined, { ref: false })]).finally(() => {
+    this.running.set(suspect.id, suspect);
+    const turn = this.runAlone(claim).finally(() => this.running.delete(suspect.id));
+    const endQuiet = (): void => {
       this.wantQuiet = false;
       this.turnedAway.clear();
       this.onQuietEnd();
-    });
+    };
+    Promise.race([turn, sleep(2 * QUIET_TIME, undefined, { ref: false })]).then(endQuiet, endQuiet);
     return turn;
   }
 
+  private async runAlone(claim: () => Promise<SoloRun | undefined>): Promise<void> {
+    await this.othersDone();
+    const run = await claim();
+    if (run) this.running.set(run.instance.id, run.instance);
+    await run?.wake();
+  }
+
   private uncleared(): Suspect[] {
-    return [...this.running].filter(({ crashes }) => crashes > 0);
+    return [...this.running.values()].filter(({ crashes }) => crashes > 0);
   }
 
   private async othersDone(): Promise<void> {

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { Suspects } from '../../lib/host/suspects.ts';
 import { jobFarm } from '../farm/jobs.ts';
 
@@ -28,19 +28,46 @@ test('an instance that kills its host each time is suspended after four, and a s
   expect((await host.finish('neighbour')).status).toBe(200);
 });
 
+test('a host that dies while a suspect waits for its solo run does not count against it', async () => {
+  const farm = await jobFarm({ lease: '2s' });
+  const host = await farm.host('web-1');
+  await host.start('neighbour', { kind: 'gated' });
+  const { instance } = await host.start('suspect');
+  await farm.reaches('suspect', 'idle');
+
+  const [{ xmin }] = await farm.sql(
+    'update perdure.instances set crashes = 3, wake_at = now() where id = $1 returning xmin',
+    [instance],
+  );
+  const sinceSeen = () =>
+    farm.sql('select claim, crashes from perdure.instances where id = $1 and xmin <> $2::xid', [instance, xmin]);
+  await expect.poll(sinceSeen).toEqual([{ claim: null, crashes: 3 }]);
+  await host.stop('SIGKILL');
+
+  farm.openGate();
+  await farm.host('web-1');
+  await expect.poll(() => farm.row('suspect')).toMatchObject({ status: 'idle', crashes: 0, suspension: null });
+});
+
 test('a suspect with one crash left runs beside no other, also after the quiet time, until it has finished a step', async () => {
   const suspects = new Suspects(new Set(), () => {});
   const [slow, poison] = [
     { id: 'slow', crashes: 3 },
     { id: 'poison', crashes: 2 },
   ];
-  suspects.tryAlone(slow, () => new Promise(() => {}));
+  const claiming = (instance, wake) => async () => ({ instance, wake });
+  suspects.tryAlone(
+    slow,
+    claiming(slow, () => new Promise(() => {})),
+  );
+  const wake = vi.fn();
   await expect.poll(() => suspects.wantQuiet).toBe(false);
 
-  expect(suspects.tryAlone(poison, async () => {})).toBeUndefined();
+  expect(suspects.tryAlone(poison, claiming(poison, wake))).toBeUndefined();
   expect([...suspects.waiting()]).toEqual(['poison']);
 
   slow.crashes = 0;
   expect([...suspects.waiting()]).toEqual([]);
-  await expect(suspects.tryAlone(poison, async () => 'ran')).resolves.toBe('ran');
+  await suspects.tryAlone(poison, claiming(poison, wake));
+  expect(wake).toHaveBeenCalledOnce();
 });
