@@ -16,8 +16,8 @@ export function useMatches(query: string, namespaces: Namespaces, envelope: XmlE
     const unavailable: Evaluate = () => {
       throw new Error('The XPath engine could not be fetched. Reload the page.');
     };
-    Promise.all([import('fontoxpath'), import('slimdom')])
-      .then(([xpath, dom]) => evaluator(xpath, dom))
+    import('fontoxpath')
+      .then(evaluator)
       .catch(() => unavailable)
       .then((loaded) => setEvaluate(() => loaded));
   }, [isWanted]);

@@ -1,5 +1,5 @@
 import type { XmlElement } from '../soap/element.ts';
-import { parseXml } from '../soap/xml-text.ts';
+import { parseXml } from '../soap/parsing.ts';
 import { describeIssue } from '../workflow/values/fields.ts';
 import { SETTINGS, type Setting, type SettingName } from './schema.ts';
 import type { ScopeKind } from './scope.ts';

@@ -1,4 +1,3 @@
-import type { Document, Element } from 'slimdom';
 import type { XmlName } from '../workflow/definition/xml-shapes.ts';
 
 /** The namespaces that Perdure knows, under the prefixes that it writes. */
@@ -26,18 +25,22 @@ export const PREFIXES: ReadonlyMap<string, string> = new Map(
 export interface XmlElement extends XmlName {
   /** A name with a prefix uses one of `NAMESPACES`, whichever the document had. */
   readonly attributes: Readonly<Record<string, string | undefined>>;
-  readonly children: XmlElement[];
-  text: string;
+  readonly children: readonly XmlElement[];
+  readonly text: string;
 }
+
+// Shared, because a large message has many elements and most of them have neither.
+export const NO_ATTRIBUTES: XmlElement['attributes'] = {};
+export const NO_CHILDREN: XmlElement['children'] = [];
 
 export function element(
   name: XmlName | `${Prefix}:${string}`,
-  attributes: XmlElement['attributes'] = {},
-  content: XmlElement[] | string = [],
+  attributes: XmlElement['attributes'] = NO_ATTRIBUTES,
+  content: XmlElement['children'] | string = NO_CHILDREN,
 ): XmlElement {
-  const { namespace, name: local } = typeof name === 'string' ? resolve(name) : name;
+  const { namespace, name: local } = typeof name === 'string' ? resolveName(name) : name;
   const isText = typeof content === 'string';
-  return { namespace, name: local, attributes, children: isText ? [] : content, text: isText ? content : '' };
+  return { namespace, name: local, attributes, children: isText ? NO_CHILDREN : content, text: isText ? content : '' };
 }
 
 export function isNamed(one: XmlName, other: XmlName): boolean {
@@ -48,18 +51,7 @@ export function describeName({ namespace, name }: XmlName): string {
   return `<${name.slice(0, 100)}> in ${namespace ? `the namespace ${namespace.slice(0, 200)}` : 'no namespace'}`;
 }
 
-export function toDom({ namespace, name, attributes, children, text }: XmlElement, document: Document): Element {
-  const prefix = PREFIXES.get(namespace);
-  const node = document.createElementNS(namespace, prefix ? `${prefix}:${name}` : name);
-  for (const [attribute, value] of Object.entries(attributes)) {
-    if (value !== undefined) node.setAttributeNS(resolve(attribute).namespace, attribute, value);
-  }
-  for (const child of children) node.appendChild(toDom(child, document));
-  if (text) node.appendChild(document.createTextNode(text));
-  return node;
-}
-
-function resolve(qualified: string): XmlName {
+export function resolveName(qualified: string): XmlName {
   const [prefix = '', name] = qualified.split(':');
   return name ? { namespace: NAMESPACES[prefix as Prefix], name } : { namespace: '', name: prefix };
 }

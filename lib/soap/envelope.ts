@@ -1,6 +1,7 @@
 import { UnreadableBody } from '../wire/body.ts';
 import { describeName, element, isNamed, NAMESPACES, type XmlElement } from './element.ts';
 import { EnvelopeError } from './faults.ts';
+import { isTrue } from './scalars.ts';
 import type { SoapVersion } from './writing.ts';
 
 /** The roles that mean the service itself. A header for any other is not ours to read. */
@@ -29,7 +30,7 @@ export function openEnvelope(root: XmlElement): Envelope {
 
 export function assertUnderstood({ version, headers }: Envelope, isDeclared: (header: XmlElement) => boolean): void {
   for (const header of headers) {
-    const isRequired = /^\s*(true|1)\s*$/.test(header.attributes[`${version}:mustUnderstand`] ?? '');
+    const isRequired = isTrue(header.attributes[`${version}:mustUnderstand`]);
     if (isRequired && header.namespace !== NAMESPACES.a && !isDeclared(header)) {
       const problem = `The header ${describeName(header)} must be understood, and the operation does not declare it.`;
       throw new EnvelopeError('MustUnderstand', problem);

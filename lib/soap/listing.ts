@@ -1,4 +1,5 @@
-import { isNamed, PREFIXES, type XmlElement } from './element.ts';
+import { isNamed, type XmlElement } from './element.ts';
+import { AT_THE_ROOT, type Declarations, escapeText, tagOf } from './markup.ts';
 import { GIVEN_NAMESPACES, type Namespaces } from './queries.ts';
 
 export interface Line {
@@ -31,26 +32,16 @@ export function listingOf(envelope: XmlElement, taken: Namespaces = {}): Listing
     return `${prefixOf(node.namespace)}:${node.name}${namesakes.length > 1 ? `[${namesakes.indexOf(node) + 1}]` : ''}`;
   };
 
-  const list = (node: XmlElement, depth: number, outer: string, query: string): Line[] => {
-    const prefix = PREFIXES.get(node.namespace);
-    const tag = prefix ? `${prefix}:${node.name}` : node.name;
-    const declarations = [
-      ...(node.namespace === outer ? [] : [[prefix ? `xmlns:${prefix}` : 'xmlns', node.namespace]]),
-      ...Object.entries(node.attributes),
-    ];
-    const opening = `<${tag}${declarations.map(([name, value = '']) => ` ${name}="${escaped(value)}"`).join('')}>`;
-    if (node.children.length === 0) return [{ depth, text: `${opening}${escaped(node.text)}</${tag}>`, query }];
+  const list = (node: XmlElement, depth: number, around: Declarations, query: string): Line[] => {
+    const { name, opening, inside } = tagOf(node, around);
+    if (node.children.length === 0) return [{ depth, text: `<${opening}>${escapeText(node.text)}</${name}>`, query }];
 
     const inner = node.children.flatMap((child) => {
       const path = depth === 0 ? `sm:${child.name.toLowerCase()}()` : `${query}/${stepTo(child, node)}`;
-      return list(child, depth + 1, node.namespace, path);
+      return list(child, depth + 1, inside, path);
     });
-    return [{ depth, text: opening }, ...inner, { depth, text: `</${tag}>` }];
+    return [{ depth, text: `<${opening}>` }, ...inner, { depth, text: `</${name}>` }];
   };
 
-  return { lines: list(envelope, 0, '', ''), namespaces };
-}
-
-function escaped(text: string): string {
-  return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('"', '&quot;');
+  return { lines: list(envelope, 0, AT_THE_ROOT, ''), namespaces };
 }

@@ -1,7 +1,7 @@
 import type * as fontoxpath from 'fontoxpath';
-import type * as slimdom from 'slimdom';
 import { TEMPURI } from '../workflow/definition/soap-contract.ts';
-import { NAMESPACES, toDom, type XmlElement } from './element.ts';
+import { NAMESPACES, type XmlElement } from './element.ts';
+import { NAVIGATION, QueryNode } from './query-nodes.ts';
 
 const FUNCTIONS = 'http://schemas.microsoft.com/serviceModel/2004/05/xpathfunctions';
 
@@ -21,22 +21,22 @@ export const GIVEN_NAMESPACES: Namespaces = {
 /** Gives the text of each thing that the query selects in a SOAP 1.1 envelope. */
 export type Evaluate = (query: string, namespaces: Namespaces, envelope: XmlElement) => string[];
 
-/** Takes its libraries as arguments, because a host and a browser each have their own way to load them late. */
-export function evaluator(xpath: typeof fontoxpath, dom: typeof slimdom): Evaluate {
+/** Takes its library as an argument, because a host and a browser each have their own way to load it late. */
+export function evaluator(xpath: typeof fontoxpath): Evaluate {
   for (const name of ['Body', 'Header']) {
     xpath.registerCustomXPathFunction(
       { namespaceURI: FUNCTIONS, localName: name.toLowerCase() },
       [],
       'node()?',
       ({ currentContext: envelope }) =>
-        (envelope as slimdom.Element).children.find(({ localName }) => localName === name) ?? null,
+        (envelope as QueryNode).children.find(({ localName }) => localName === name) ?? null,
     );
   }
 
   return (query, declared, envelope) => {
     const namespaces = new Map(Object.entries({ ...GIVEN_NAMESPACES, ...declared }));
-    const document = new dom.Document();
-    const currentContext = document.appendChild(toDom(envelope, document));
+    const document = new QueryNode(envelope);
+    const [currentContext] = document.children;
     const namespaceResolver = (prefix: string): string | null => {
       const namespace = namespaces.get(prefix) ?? null;
       // A key must not depend on the version of SOAP that a caller speaks.
@@ -44,7 +44,7 @@ export function evaluator(xpath: typeof fontoxpath, dom: typeof slimdom): Evalua
     };
 
     try {
-      return xpath.evaluateXPathToStrings(query, document, null, null, { namespaceResolver, currentContext });
+      return xpath.evaluateXPathToStrings(query, document, NAVIGATION, null, { namespaceResolver, currentContext });
     } catch (error) {
       const { message } = error as Error;
       throw new Error(/\b[A-Z]{4}\d{4}\b.*/.exec(message)?.[0].slice(0, 200) ?? message);

@@ -2,7 +2,7 @@ import { UnreadableBody } from '../wire/body.ts';
 import type { SoapMessage } from '../workflow/definition/soap-contract.ts';
 import type { Member } from '../workflow/definition/xml-shapes.ts';
 import { describeName, isNamed, type XmlElement } from './element.ts';
-import { READERS } from './scalars.ts';
+import { isTrue, READERS } from './scalars.ts';
 
 /** A SOAP message as JSON would have it. The operation's schema checks it afterwards, like any other. */
 export function readMessage(message: SoapMessage, wrapper: XmlElement, headers: readonly XmlElement[]): unknown {
@@ -39,16 +39,21 @@ function readFields(
 }
 
 function elementOf(member: Member, nodes: readonly XmlElement[], path: string): XmlElement | undefined {
-  const namesakes = nodes.filter(({ name }) => name === member.name);
-  const [node, second] = namesakes.filter(({ namespace }) => namespace === member.namespace || namespace === '');
-  if (second) throw invalid(path, 'It appears more than once');
+  let found: XmlElement | undefined;
+  let namesake: XmlElement | undefined;
+  for (const node of nodes) {
+    if (node.name !== member.name) continue;
+    if (node.namespace !== member.namespace && node.namespace !== '') namesake ??= node;
+    else if (found) throw invalid(path, 'It appears more than once');
+    else found = node;
+  }
   // WCF skips such an element in silence, and its value is lost.
-  if (!node && namesakes[0]) throw invalid(path, `Expected ${describeName(member)}, not ${describeName(namesakes[0])}`);
-  return node;
+  if (!found && namesake) throw invalid(path, `Expected ${describeName(member)}, not ${describeName(namesake)}`);
+  return found;
 }
 
 function readValue({ shape }: Member, node: XmlElement, path: string): unknown {
-  if (/^\s*(true|1)\s*$/.test(node.attributes['i:nil'] ?? '')) return null;
+  if (isTrue(node.attributes['i:nil'])) return null;
   if (shape.kind === 'object') return readFields(shape.members, childrenOf(node, path), shape.isStrict, `${path}.`);
 
   if ('item' in shape) {
@@ -76,7 +81,7 @@ function recordOf(entries: readonly ({ Key?: string; Value?: unknown } | null)[]
   return Object.fromEntries(record);
 }
 
-function childrenOf({ children, text }: XmlElement, path: string): XmlElement[] {
+function childrenOf({ children, text }: XmlElement, path: string): readonly XmlElement[] {
   if (text.trim() !== '') throw invalid(path, 'Expected elements, not text');
   return children;
 }

@@ -47,6 +47,10 @@ export const READERS: Readonly<Record<Exclude<Primitive, 'string'>, Reader>> = {
   base64Binary: { expected: 'base64', read: (text) => text.replace(/\s+/g, '') },
 };
 
+export function isTrue(attribute: string | undefined): boolean {
+  return attribute !== undefined && BOOLEANS.get(attribute.trim()) === true;
+}
+
 /** Takes a value as JSON has it or as code has it. Gives nothing for what is not a scalar. */
 export function scalarText(value: unknown): string | undefined {
   if (value instanceof Date) return value.toISOString();

@@ -1,6 +1,6 @@
 import type { SoapMessage } from '../workflow/definition/soap-contract.ts';
 import type { Member } from '../workflow/definition/xml-shapes.ts';
-import { element, NAMESPACES, type XmlElement } from './element.ts';
+import { element, NAMESPACES, NO_ATTRIBUTES, type XmlElement } from './element.ts';
 import { scalarText } from './scalars.ts';
 
 export type SoapVersion = 's' | 's12';
@@ -35,7 +35,7 @@ export function writeMessage(message: SoapMessage, value: unknown, hidden: Reado
 export function writeValue(member: Member, value: unknown, hidden: ReadonlySet<string> = NOTHING): XmlElement {
   const { shape } = member;
   if (value === null) return element(member, { 'i:nil': 'true' });
-  if (shape.kind === 'object') return element(member, {}, writeFields(shape.members, value, hidden));
+  if (shape.kind === 'object') return element(member, NO_ATTRIBUTES, writeFields(shape.members, value, hidden));
 
   if ('item' in shape) {
     const items = shape.kind === 'array' ? value : Object.entries(value ?? {}).map(([Key, Value]) => ({ Key, Value }));
@@ -49,15 +49,17 @@ export function writeValue(member: Member, value: unknown, hidden: ReadonlySet<s
 
   const text = scalarText(value);
   if (text === undefined) throw misfit(member);
-  return element(member, {}, text);
+  return element(member, NO_ATTRIBUTES, text);
 }
 
 function writeFields(members: readonly Member[], fields: unknown, hidden: ReadonlySet<string>): XmlElement[] {
-  return members.flatMap((member) => {
+  const written: XmlElement[] = [];
+  for (const member of members) {
     const value = (fields as Readonly<Record<string, unknown>>)[member.field];
     if (value === undefined && !member.isOptional) throw misfit(member);
-    return value === undefined || hidden.has(member.field) ? [] : writeValue(member, value, hidden);
-  });
+    if (value !== undefined && !hidden.has(member.field)) written.push(writeValue(member, value, hidden));
+  }
+  return written;
 }
 
 function misfit({ name, shape }: Member): TypeError {

@@ -13,12 +13,20 @@ import { envelopeOf, writeMessage } from './writing.ts';
  * fields, so the key is the same whether the message came as SOAP or as JSON, and however it spelled a number.
  */
 export function xpath(query: string, namespaces: Namespaces = {}): MessageQuery {
-  // Only a program that has such a key loads these.
-  const load = createRequire(import.meta.url);
-  const evaluate = evaluator(load('fontoxpath'), load('slimdom'));
+  // Only a program that has such a key loads the engine.
+  const evaluate = evaluator(createRequire(import.meta.url)('fontoxpath'));
 
   const select = (message: SoapMessage | undefined, value: unknown, hidden?: ReadonlySet<string>): string[] =>
     message ? evaluate(query, namespaces, envelopeOf(writeMessage(message, value, hidden))) : [];
+
+  // A request's key is asked for twice: to find the instance, and then to find the receive in it.
+  const answered = new WeakMap<object, string[]>();
+  const selectOnce = (message: SoapMessage | undefined, value: unknown, hidden: ReadonlySet<string>): string[] => {
+    if (typeof value !== 'object' || value === null) return select(message, value, hidden);
+    const found = answered.get(value) ?? select(message, value, hidden);
+    answered.set(value, found);
+    return found;
+  };
 
   return {
     query,
@@ -27,7 +35,8 @@ export function xpath(query: string, namespaces: Namespaces = {}): MessageQuery 
     read(definition, operation, messages) {
       const mapped = mappingOf(definition, operation);
       for (const [part, value] of Object.entries(messages)) {
-        const [first, ...others] = select(mapped?.[part as MessagePart], value, definition.sensitive);
+        const selectIn = part === 'request' ? selectOnce : select;
+        const [first, ...others] = selectIn(mapped?.[part as MessagePart], value, definition.sensitive);
         if (first !== undefined) return others.length > 0 ? [first, ...others] : first;
       }
       return '';

@@ -61,3 +61,18 @@ test('an instance on an older version is read and answered in its own terms', as
   await after.stop();
   expect(text).toContain('<EndResponse xmlns="http://tempuri.org/"><EndResult><old>5</old></EndResult></EndResponse>');
 });
+
+test.for([
+  ['sm:body()/*/tempuri:lines/*[last()]', 'c'],
+  ['//tempuri:id/following-sibling::*/*[2]/text()', 'b'],
+  ['(//*[. = "c"])[last()]/preceding::*[1]', 'b'],
+  ['//*[text() = "a"]/ancestor::tempuri:Go/tempuri:id', 'x'],
+  ['(//tempuri:lines/*[3] | //tempuri:id)', ['x', 'c']],
+  ['//*[@*:nil = "true"]/local-name()', 'note'],
+  ['//tempuri:note[1]/@*/(name(), name(..))', ['i:nil', 'note']],
+  ['name(/*)', 's:Envelope'],
+])('the query %s finds its way through a message', ([query, expected]) => {
+  const request = z.object({ id: z.string(), lines: z.array(z.string()), note: z.string().nullable() });
+  const messages = { request: { id: 'x', lines: ['a', 'b', 'c'], note: null } };
+  expect(xpath(query).read(define({ request }).definition, 'Go', messages)).toEqual(expected);
+});
