@@ -6,7 +6,7 @@ import type { Contract } from '../workflow/service.ts';
 import type { Operations } from '../workflow/typing.ts';
 import { type Client, clientOver } from './typed.ts';
 
-export interface ClientOptions {
+interface ClientOptions {
   /** The service's address, such as `http://127.0.0.1:4701/acme/finance/ExpenseReport`. */
   readonly url: string;
   /** One of the application's keys. */

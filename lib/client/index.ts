@@ -1,3 +1,3 @@
 export { CallError } from '../host/call-error.ts';
-export { type ClientOptions, createClient } from './http.ts';
-export type { CallOptions, CallResult, Client } from './typed.ts';
+export { createClient } from './http.ts';
+export type { Client } from './typed.ts';

@@ -1,3 +1,3 @@
-export { type KitOptions, TestKit } from './kit.ts';
-export { type StoreCheck, storeChecks } from './store-checks.ts';
+export { TestKit } from './kit.ts';
+export { storeChecks } from './store-checks.ts';
 export { VirtualClock } from './virtual-clock.ts';

@@ -37,6 +37,7 @@ test("the manual's code compiles in strict mode, against the package's declarati
   const compilerOptions = {
     strict: true,
     noEmit: true,
+    declaration: true,
     module: 'nodenext',
     target: 'es2023',
     allowImportingTsExtensions: true,
