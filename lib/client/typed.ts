@@ -1,7 +1,8 @@
 import { refusal } from '../host/call-error.ts';
 import type { Contract } from '../workflow/service.ts';
-import type { Operation, Operations, ReplyOf, RequestOf } from '../workflow/typing.ts';
+import type { Operation, Operations, ReplyOf } from '../workflow/typing.ts';
 import { describeIssue } from '../workflow/values/fields.ts';
+import { encodeRequest, type Outgoing } from '../workflow/values/request.ts';
 
 export interface CallOptions {
   /** Calls with the same key take effect once, and get the same answer. */
@@ -10,7 +11,7 @@ export interface CallOptions {
   readonly signal?: AbortSignal;
 }
 
-export interface CallResult<Reply> {
+interface CallResult<Reply> {
   readonly instanceId: string;
   readonly reply: Reply;
 }
@@ -18,12 +19,12 @@ export interface CallResult<Reply> {
 /** One method for each operation. It rejects with a `CallError` if the service refuses. */
 export type Client<Declared extends Operations> = {
   readonly [Name in keyof Declared]: (
-    request: RequestOf<Declared[Name]>,
+    request: Outgoing<Declared[Name]['request']>,
     options?: CallOptions,
   ) => Promise<CallResult<ReplyOf<Declared[Name]>>>;
 };
 
-export type Transport = (
+type Transport = (
   operation: string,
   body: unknown,
   options: CallOptions,
@@ -36,7 +37,7 @@ export function clientOver<Declared extends Operations>(
   const methodFor =
     (name: string, declared: Operation) =>
     async (request: unknown, options: CallOptions = {}): Promise<CallResult<unknown>> => {
-      const { data: body, error } = declared.request.safeEncode(request);
+      const { data: body, error } = encodeRequest(declared.request, request);
       if (error) throw refusal('invalid-message', `${describeIssue(error)}.`);
       const { instanceId = '', reply } = await transport(name, body, options);
       return { instanceId, reply: declared.reply?.parse(JSON.parse(reply ?? 'null')) };

@@ -1,5 +1,6 @@
 import { setTimeout as sleep, setImmediate as yieldThread } from 'node:timers/promises';
 import type { Client } from '../client/typed.ts';
+import { CallError } from '../host/call-error.ts';
 import type { Config } from '../host/config.ts';
 import { Engine } from '../host/engine.ts';
 import { HostHandle } from '../host/handle.ts';
@@ -13,7 +14,9 @@ import type { Operations } from '../workflow/typing.ts';
 import { type Duration, parseDuration } from '../workflow/values/duration.ts';
 import { VirtualClock } from './virtual-clock.ts';
 
-export interface KitOptions<Dependencies> {
+const FAULTS_TOLD = 3;
+
+interface KitOptions<Dependencies> {
   readonly services: readonly Service<Operations, NoInfer<Dependencies>>[];
   readonly dependencies?: Dependencies;
   readonly addresses?: Config['addresses'];
@@ -63,7 +66,10 @@ export class TestKit<Dependencies = unknown> extends HostHandle {
 
   override client<Declared extends Operations>(contract: Contract<Declared>, caller?: string): Client<Declared> {
     const methods = Object.entries(super.client<Operations>(contract, caller)).map(([name, call]) => {
-      const settling: typeof call = (request, options) => call(request, options).finally(() => this.settle());
+      const settling: typeof call = (request, options) =>
+        call(request, options)
+          .finally(() => this.settle())
+          .catch((error: unknown) => Promise.reject(this.explained(error)));
       return [name, settling];
     });
     return Object.fromEntries(methods);
@@ -119,5 +125,16 @@ export class TestKit<Dependencies = unknown> extends HostHandle {
   /** Needed only where another kit goes on with the same store. */
   stop(): Promise<void> {
     return this.engine.stop(0);
+  }
+
+  /** A caller is never told why a service has failed, but whoever tests it should be. The cause may lie in another service. */
+  private explained(error: unknown): unknown {
+    if (!(error instanceof CallError) || !['workflow-fault', 'instance-suspended'].includes(error.code)) return error;
+    const faults = this.events
+      .filter(({ type }) => type === 'activity.faulted')
+      .map(({ service, name, detail }) => `\n  - ${service} at "${name}": ${detail?.message}`);
+    const latest = [...new Set(faults.reverse())].slice(0, FAULTS_TOLD);
+    if (latest.length > 0) error.message += ` The latest faults:${latest.join('')}`;
+    return error;
   }
 }

@@ -66,6 +66,24 @@ export type Typed<T extends Typing, Value> = NoInfer<Expression<T, Value>>;
 /** New values for some of the variables. */
 export type Changes<T extends Typing> = Partial<T['vars']>;
 
+type NamesIn<Result> = Result extends (vars: never) => infer Changed
+  ? NamesIn<Changed>
+  : Result extends object
+    ? Exclude<keyof Result, string extends keyof Result ? PropertyKey : never>
+    : never;
+
+type Strays<T extends Typing, Result> = Exclude<NamesIn<Awaited<Result>>, keyof T['vars']>;
+
+/**
+ * A function that returns changes. The compiler lets a function return more fields than its type has,
+ * so this also infers what it really returns, and refuses by name each field that is not a variable.
+ */
+export type Changing<T extends Typing, Given extends unknown[], Result, Allowed = Changes<T>> = NoInfer<
+  (...given: Given) => Allowed
+> &
+  ((...given: Given) => Result) &
+  NoInfer<[Strays<T, Result>] extends [never] ? unknown : { notAVariable: Strays<T, Result> }>;
+
 declare const typing: unique symbol;
 
 type Activities = typeof activities;

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { defineContract, defineService, Fault, startHost, z } from 'perdure';
+import { defineContract, defineService, Fault, int64, startHost, z } from 'perdure';
 import { TestKit } from 'perdure/testing';
 import { expect, onTestFinished, test } from 'vitest';
 import { quietLog } from '../support/database.ts';
@@ -290,4 +290,49 @@ test('held messages stop at their cap, and those left at the end become warnings
   expect(kit.events.filter(({ type, severity }) => type === 'message.dropped' && severity === 'warning')).toHaveLength(
     99,
   );
+});
+
+test("the client and a send may leave out a request's defaulted fields, and the receiver's defaults count", async () => {
+  const operationsWith = (unit) => ({
+    Order: { request: z.object({ item: z.string(), unit: z.string().default(unit), count: int64().prefault('1') }) },
+  });
+  const contract = defineContract({ name: 'Shop', operations: operationsWith('stale') });
+  const orders = [];
+  const shop = defineService({
+    name: 'Shop',
+    operations: operationsWith('box'),
+    body: (w) => w.receive('Order', { createsInstance: true, handle: ({ request }) => void orders.push(request) }),
+  });
+
+  const { kit } = await start(
+    (w) => w.send('Buy', { to: contract, operation: 'Order', request: () => ({ item: 'ink' }) }),
+    {
+      services: [shop],
+    },
+  );
+  await kit.client(contract).Order({ item: 'paper', count: 5n });
+
+  expect(orders).toEqual([
+    { item: 'ink', unit: 'box', count: 1n },
+    { item: 'paper', unit: 'box', count: 5n },
+  ]);
+  await expect(kit.client(contract).Order({})).rejects.toThrow(/^item: /);
+});
+
+test('the test kit says why a call failed, also where the cause lies in a service that was sent to', async () => {
+  const supplier = defineService({
+    name: 'Supplier',
+    operations: { Quote: { request: z.object({}) } },
+    body: (w) =>
+      w.receive('Quote', { createsInstance: true, handle: () => Promise.reject(new Error('No price list')) }),
+  });
+  const { kit, client } = await start(
+    (w, t) => w.sequence(w.send('Ask', { to: supplier, operation: 'Quote', request: () => ({}) }), t.on('ask')),
+    { services: [supplier] },
+  );
+  await kit.advance('1 day');
+
+  const message = expect.stringContaining('Supplier at "Quote/handle": No price list');
+  await expect(kit.client(supplier).Quote({})).rejects.toMatchObject({ code: 'workflow-fault', message });
+  await expect(client.ask({ id: 'one' })).rejects.toMatchObject({ code: 'instance-suspended', message });
 });

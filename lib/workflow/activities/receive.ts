@@ -31,46 +31,47 @@ type Handling<T extends Typing, Request> = WithGiven<
 /** For each key's name, how its value is read: by a function, or by `xpath()`. */
 type MessageKeys<Source> = Readonly<Record<string, ((source: Source) => KeyParts) | MessageQuery>>;
 
-export interface ReceiveOptions<T extends Typing, Request, Reply = undefined> {
+export interface ReceiveOptions<T extends Typing, Request, Changed, Reply = undefined> {
   /** The message starts an instance, unless `correlatesOn` finds one that is unfinished. */
   readonly createsInstance?: boolean;
   /** The keys that lead the message to its instance. A new instance gets them as its own. */
   readonly correlatesOn?: MessageKeys<Request>;
   /** A step that handles the message, before the caller is answered. */
-  readonly handle?: StepFunction<Handling<T, Request>>;
+  readonly handle?: StepFunction<Handling<T, Request>, Changed>;
   /** In place of `handle`, for more than one step. */
   readonly body?: (w: Builder<Handling<T, Request>>) => Activity;
   /** Keys that the instance gets along with its answer. */
   readonly initializes?: MessageKeys<Context<Handling<T, Request>> & { reply: Reply }>;
 }
 
-export interface ReplyOptions<T extends Typing, Request, Reply> extends ReceiveOptions<T, Request, Reply> {
+export interface ReplyOptions<T extends Typing, Request, Changed, Reply>
+  extends ReceiveOptions<T, Request, Changed, Reply> {
   readonly reply: Typed<Handling<T, Request>, Reply>;
 }
 
 /** Waits for a one-way message. The sender gets its 202 once the handling is saved. */
-export function receive<T extends Typing, Name extends OneWayName<T['operations']>>(
+export function receive<T extends Typing, Name extends OneWayName<T['operations']>, Changed>(
   this: Builder<T>,
   operation: Name,
-  options: ReceiveOptions<T, RequestOf<T['operations'][Name]>>,
+  options: ReceiveOptions<T, RequestOf<T['operations'][Name]>, Changed>,
 ): Activity {
   return inbox('receive', this, operation, { ...options, reply: () => undefined });
 }
 
 /** Waits for a request. From there to the reply is a no-persist zone: a call that fails changes nothing. */
-export function receiveAndReply<T extends Typing, Name extends RequestReplyName<T['operations']>>(
+export function receiveAndReply<T extends Typing, Name extends RequestReplyName<T['operations']>, Changed>(
   this: Builder<T>,
   operation: Name,
-  options: ReplyOptions<T, RequestOf<T['operations'][Name]>, ReplyOf<T['operations'][Name]>>,
+  options: ReplyOptions<T, RequestOf<T['operations'][Name]>, Changed, ReplyOf<T['operations'][Name]>>,
 ): Activity {
   return inbox('receiveAndReply', this, operation, options);
 }
 
-function inbox<T extends Typing, Request, Reply>(
+function inbox<T extends Typing, Request, Changed, Reply>(
   kind: string,
   builder: Builder<T>,
   operation: string,
-  options: ReplyOptions<T, Request, Reply>,
+  options: ReplyOptions<T, Request, Changed, Reply>,
 ): Activity {
   const { createsInstance = false, correlatesOn = {}, initializes = {}, handle, body } = options;
 

@@ -1,22 +1,22 @@
 import type { Activity } from '../activity.ts';
 import type { Reusable } from '../reusable.ts';
-import { type Builder, type Changes, type Context, retyped, type Typed, type Typing } from '../typing.ts';
+import { type Builder, type Changing, type Context, retyped, type Typed, type Typing } from '../typing.ts';
 import { type Attempts, attempted } from './attempts.ts';
 import { localsFrom } from './scope.ts';
 import { stepContext } from './step.ts';
 
-export interface RunOptions<T extends Typing, Input, Result> {
+export interface RunOptions<T extends Typing, Input, Result, Changed> {
   /** The activity's own name unless given. A second use needs another. */
   readonly name?: string;
   readonly input: Typed<T, Input>;
-  readonly output?: NoInfer<(result: Result, context: Context<T>) => Changes<T>>;
+  readonly output?: Changing<T, [result: Result, context: Context<T>], Changed>;
 }
 
 /** Runs an activity that was made with `defineActivity` or `defineComposite`. */
-export function run<T extends Typing, Input, Result>(
+export function run<T extends Typing, Input, Result, Changed>(
   this: Builder<T>,
   reusable: Reusable<Input, Result, T['deps']>,
-  { name = reusable.name, input, output }: RunOptions<T, Input, Result>,
+  { name = reusable.name, input, output }: RunOptions<T, Input, Result, Changed>,
 ): Activity {
   if ('run' in reusable) {
     const step = attempted<Attempts>('step', reusable, {

@@ -1,8 +1,9 @@
 import type { Activity, OutgoingMessage } from '../activity.ts';
 import type { Contract } from '../service.ts';
-import type { Builder, Changes, Context, Operation, Operations, ReplyOf, RequestOf, Typed, Typing } from '../typing.ts';
+import type { Builder, Changing, Context, Operation, Operations, ReplyOf, Typed, Typing } from '../typing.ts';
 import { Fault } from '../values/fault.ts';
 import { describeIssue } from '../values/fields.ts';
+import { encodeRequest, type Outgoing } from '../values/request.ts';
 import { assertStorable } from '../values/storable.ts';
 import { attempted, type RetryPolicy, type StepOptions } from './attempts.ts';
 import { initialize, type KeysFrom } from './initialize-keys.ts';
@@ -18,12 +19,12 @@ export interface HttpEndpoint<T extends Typing, Declared extends Operation> {
   readonly operation: Declared;
 }
 
-export interface SendOptions<T extends Typing, Declared extends Operation> extends StepOptions {
-  readonly request: Typed<T, RequestOf<Declared>>;
+export interface SendOptions<T extends Typing, Declared extends Operation, Changed> extends StepOptions {
+  readonly request: Typed<T, Outgoing<Declared['request']>>;
   /** Keys that are saved before the message leaves, so that its callback finds the instance. */
-  readonly initializes?: KeysFrom<Context<T> & { request: RequestOf<Declared> }>;
+  readonly initializes?: KeysFrom<Context<T> & { request: Outgoing<Declared['request']> }>;
   /** Takes the reply, if the operation has one. */
-  readonly output?: NoInfer<(reply: ReplyOf<Declared>, context: Context<T>) => Changes<T>>;
+  readonly output?: Changing<T, [reply: ReplyOf<Declared>, context: Context<T>], Changed>;
 }
 
 /** The request is made once, so that every attempt sends the same. */
@@ -33,20 +34,20 @@ interface Sending {
 }
 
 /** Calls an operation of a Perdure service, and waits for its reply or its 202. */
-export function send<T extends Typing, All extends Operations, Name extends keyof All & string>(
+export function send<T extends Typing, All extends Operations, Name extends keyof All & string, Changed>(
   this: Builder<T>,
   name: string,
-  options: { readonly to: Contract<All>; readonly operation: Name } & SendOptions<T, All[Name]>,
+  options: { readonly to: Contract<All>; readonly operation: Name } & SendOptions<T, All[Name], Changed>,
 ): Activity;
 /** Posts to an address, with an `Idempotency-Key`. Only you know whether it may be retried. */
-export function send<T extends Typing, Declared extends Operation>(
+export function send<T extends Typing, Declared extends Operation, Changed>(
   this: Builder<T>,
   name: string,
-  options: HttpEndpoint<T, Declared> & SendOptions<T, Declared>,
+  options: HttpEndpoint<T, Declared> & SendOptions<T, Declared, Changed>,
 ): Activity;
 export function send<T extends Typing>(
   name: string,
-  options: ({ to: Contract; operation: string } | HttpEndpoint<T, Operation>) & SendOptions<T, Operation>,
+  options: ({ to: Contract; operation: string } | HttpEndpoint<T, Operation>) & SendOptions<T, Operation, unknown>,
 ): Activity {
   const { initializes = {}, output, timeout } = options;
   const declared = 'to' in options ? options.to.operations[options.operation] : options.operation;
@@ -86,7 +87,7 @@ export function send<T extends Typing>(
     start(frame) {
       const context = frame.context<T>();
       const request = options.request(context);
-      const { data, error } = declared.request.safeEncode(request);
+      const { data, error } = encodeRequest(declared.request, request);
       if (error) throw new Fault('invalid-message', `The request does not fit its schema: ${describeIssue(error)}.`);
       assertStorable('The request', data);
 

@@ -1,10 +1,10 @@
 import type { Activity, Facilities, StepTools } from '../activity.ts';
 import type { Frame } from '../interpreter/frame.ts';
-import type { Builder, Changes, Context, Typing } from '../typing.ts';
+import type { Builder, Changes, Changing, Context, Typing } from '../typing.ts';
 import { Fault } from '../values/fault.ts';
 import { type Attempts, attempted, type StepOptions } from './attempts.ts';
 
-export type StepContext<T extends Typing> = Context<T> &
+type StepContext<T extends Typing> = Context<T> &
   StepTools<T['deps']> & {
     /** Counts from 1. */
     readonly attempt: number;
@@ -15,23 +15,29 @@ export type StepContext<T extends Typing> = Context<T> &
  * which matters when parallel steps write the same one.
  */
 // biome-ignore lint/suspicious/noConfusingVoidType: a step with no return statement returns void
-export type StepResult<T extends Typing> = Changes<T> | ((vars: Readonly<T['vars']>) => Changes<T>) | void;
+type StepResult<T extends Typing> = Changes<T> | ((vars: Readonly<T['vars']>) => Changes<T>) | void;
 
-export type StepFunction<T extends Typing> = NoInfer<
-  (context: StepContext<T>) => StepResult<T> | Promise<StepResult<T>>
+export type StepFunction<T extends Typing, Changed> = Changing<
+  T,
+  [StepContext<T>],
+  Changed,
+  StepResult<T> | Promise<StepResult<T>>
 >;
 
 /** Runs the author's code. Its result is saved before the next step starts. */
-export function step<T extends Typing>(
+export function step<T extends Typing, Changed>(
   this: Builder<T>,
   name: string,
-  run: StepFunction<T>,
+  run: StepFunction<T, Changed>,
   options: StepOptions = {},
 ): Activity {
   return { ...unnamedStep<T>(run, options), name };
 }
 
-export function unnamedStep<T extends Typing>(run: StepFunction<T>, options: StepOptions): Activity {
+export function unnamedStep<T extends Typing>(
+  run: (context: StepContext<T>) => unknown,
+  options: StepOptions,
+): Activity {
   return attempted<Attempts>('step', options, {
     run: (frame, facilities) => run(stepContext<T>(frame, facilities)),
     succeeded(frame, result) {
