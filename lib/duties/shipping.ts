@@ -1,6 +1,5 @@
 import { takeFromOutbox } from '../persistence/postgres/outbox.ts';
 import { storeEntries } from '../tracking/arrival.ts';
-import { readLine } from '../tracking/entry.ts';
 import type { Duty } from './duty.ts';
 
 const CHUNK_BYTES = 1_000_000;
@@ -30,7 +29,7 @@ export function shipping(): Duty {
       // takes them along. Our transaction's being alive after it proves that the write went to the same server.
       await persistence.sql(FLUSHED_WRITE);
       await sql('select');
-      await storeEntries(tracking, lines.map(readLine));
+      await storeEntries(tracking, lines);
 
       const bytes = lines.reduce((sum, line) => sum + line.length, 0);
       shippedBytes += bytes;

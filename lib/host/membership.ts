@@ -8,6 +8,7 @@ import { shipping } from '../duties/shipping.ts';
 import { type PublishedVersion, publish, publishedVersions } from '../persistence/postgres/catalogue.ts';
 import { PostgresStore } from '../persistence/postgres/store.ts';
 import { storeEntries } from '../tracking/arrival.ts';
+import { writeLine } from '../tracking/entry.ts';
 import type { Callers } from './callers.ts';
 import type { DatabaseClock } from './clock.ts';
 import type { Deployment } from './config.ts';
@@ -64,7 +65,7 @@ export class Membership {
     await publish(databases.persistence.sql, places, versionsOf(deployments));
 
     const flush = async (): Promise<void> =>
-      engine.tracker.buffer?.flush((entries) => storeEntries(databases.tracking, entries));
+      engine.tracker.buffer?.flush((entries) => storeEntries(databases.tracking, entries.map(writeLine)));
     onStop(() => Promise.all([flush(), doShift(shipping(), databases)]));
     const flusher = new Repeater('Storing tracking records', () => 250, flush, engine.log).runSoon();
     onStop(() => flusher.stop());

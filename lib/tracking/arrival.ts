@@ -1,39 +1,37 @@
+import pg from 'pg';
 import type { Database } from '../db/database.ts';
-import { storableJson } from '../db/sql.ts';
-import { type Entry, writeRecords } from './entry.ts';
-import { maskOf } from './record.ts';
+import { readLine } from './entry.ts';
 import { rollUp } from './rollups.ts';
 
-/** Returns the ids that were there already, which is nearly always none. */
+const UNIQUE_VIOLATION = '23505';
+
 const INSERT = `
-  with offered as (
-    select * from json_to_recordset($1)
-      as e (id uuid, instance_id uuid, trace_id uuid, types int, service text, server text, variables jsonb, records text)
-  ), inserted as (
-    insert into perdure_tracking.entries (id, instance_id, trace_id, types, service, server, variables, records)
-    select * from offered on conflict (id) do nothing returning id
-  )
-  select id from offered except select id from inserted`;
+  insert into perdure_tracking.entries (id, service, server, records, types, instance_id, trace_id, variables)
+  select field[1]::uuid, field[2], field[3], field[4], field[5]::int, field[6]::uuid, field[7]::uuid, field[8]::jsonb
+  from (select string_to_array(string_to_table($1, e'\\n'), e'\\t', '') as field) lines`;
 
-/** Stores entries with their roll-ups, in one transaction. One that has arrived before is not counted again. */
-export function storeEntries(tracking: Database, entries: readonly Entry[]): Promise<void> {
-  const rows = entries.map((entry) => ({
-    id: entry.id,
-    instance_id: entry.instanceId,
-    trace_id: entry.traceId,
-    types: maskOf(entry.records.map(({ type }) => type)),
-    service: entry.service,
-    server: entry.server,
-    variables: storableJson(entry.variables),
-    records: writeRecords(entry),
-  }));
+/** Stores entries, given as lines, with their roll-ups in one transaction. One that has arrived before is left out. */
+export async function storeEntries(tracking: Database, lines: readonly string[]): Promise<void> {
+  if (lines.length === 0) return;
+  try {
+    await tracking.transaction(async (sql) => {
+      await sql(INSERT, [lines.join('\n')]);
+      await rollUp(sql, lines.map(readLine), 1);
+    });
+  } catch (error) {
+    // Repeats come only after a crash, so they are looked for only once the table has refused one.
+    if (!(error instanceof pg.DatabaseError && error.code === UNIQUE_VIOLATION)) throw error;
+    const unseen = await withoutRepeats(tracking, lines);
+    if (unseen.length === lines.length) throw error;
+    await storeEntries(tracking, unseen);
+  }
+}
 
-  return tracking.transaction(async (sql) => {
-    const repeated = new Set((await sql<{ id: string }>(INSERT, [JSON.stringify(rows)])).map(({ id }) => id));
-    await rollUp(
-      sql,
-      entries.filter(({ id }) => !repeated.has(id)),
-      1,
-    );
-  });
+async function withoutRepeats({ sql }: Database, lines: readonly string[]): Promise<string[]> {
+  const byId = new Map(lines.map((line) => [readLine(line).id, line]));
+  const arrived = await sql<{ id: string }>('select id from perdure_tracking.entries where id = any ($1::uuid[])', [
+    [...byId.keys()],
+  ]);
+  for (const { id } of arrived) byId.delete(id);
+  return [...byId.values()];
 }

@@ -1,6 +1,15 @@
 import { timeOfId } from '../db/ids.ts';
+import { storableJson } from '../db/sql.ts';
 import type { Severity } from '../workflow/activity.ts';
-import { type Detail, RECORD_KINDS, RECORD_TYPES, type RecordType, severityOf, type TrackingRecord } from './record.ts';
+import {
+  type Detail,
+  maskOf,
+  RECORD_KINDS,
+  RECORD_TYPES,
+  type RecordType,
+  severityOf,
+  type TrackingRecord,
+} from './record.ts';
 
 export const RECORDS_PER_ENTRY = 100;
 
@@ -16,22 +25,15 @@ export interface Entry {
   readonly records: readonly TrackingRecord[];
 }
 
+/** What the roll-ups need of an entry. */
+export type Countable = Pick<Entry, 'id' | 'service' | 'server' | 'records'>;
+
 type PackedRecord = [
   code: number,
   millisecondsEarlier: number,
   name?: string | null,
   duration?: number | null,
   detail?: Detail,
-];
-
-type Line = [
-  id: string,
-  service: string,
-  server: string,
-  instanceId: string | null,
-  traceId: string | null,
-  variables: Detail | null,
-  records: PackedRecord[],
 ];
 
 /** A record with what its entry says of it. */
@@ -52,31 +54,28 @@ export function eventsOf({ id, records, ...source }: Entry): TrackedEvent[] {
 
 const TYPES_BY_CODE = new Map<number, RecordType>(RECORD_TYPES.map((type) => [RECORD_KINDS[type].code, type]));
 
-/** An entry as a line of the outbox. */
-export function writeLine({ id, service, server, instanceId, traceId, variables, records }: Entry): string {
-  return JSON.stringify([id, service, server, instanceId, traceId, variables, pack(id, records)]);
+/** An entry on its way to its row: the columns with tabs between, so that shipping can pass it on as it is. */
+export function writeLine({ id, service, server, instanceId = '', traceId = '', variables, records }: Entry): string {
+  const tracked = variables ? JSON.stringify(storableJson(variables)) : '';
+  const types = maskOf(records.map(({ type }) => type));
+  return `${id}\t${service}\t${server}\t${JSON.stringify(pack(id, records))}\t${types}\t${instanceId}\t${traceId}\t${tracked}`;
 }
 
-export function readLine(line: string): Entry {
-  const [id, service, server, instanceId, traceId, variables, records]: Line = JSON.parse(line);
-  return {
-    id,
-    service,
-    server,
-    instanceId: instanceId ?? undefined,
-    traceId: traceId ?? undefined,
-    variables: variables ?? undefined,
-    records: unpack(id, records),
-  };
+export function readLine(line: string): Countable {
+  const [id = '', service = '', server = '', records = ''] = line.split('\t', 4);
+  return { id, service, server, records: readRecords(id, records) };
 }
 
-/** The `records` column. */
-export function writeRecords({ id, records }: Entry): string {
-  return JSON.stringify(pack(id, records));
-}
-
+/** From the `records` column. */
 export function readRecords(id: string, column: string): TrackingRecord[] {
-  return unpack(id, JSON.parse(column));
+  const time = timeOfId(id);
+  return (JSON.parse(column) as PackedRecord[]).map((packed) => ({
+    type: TYPES_BY_CODE.get(packed[0]) ?? 'custom.info',
+    at: time - packed[1],
+    name: packed[2] ?? undefined,
+    duration: packed[3] ?? undefined,
+    detail: packed[4],
+  }));
 }
 
 function pack(id: string, records: readonly TrackingRecord[]): PackedRecord[] {
@@ -86,15 +85,4 @@ function pack(id: string, records: readonly TrackingRecord[]): PackedRecord[] {
     if (detail) return [code, time - at, name, duration, detail];
     return name === undefined && duration === undefined ? [code, time - at] : [code, time - at, name, duration];
   });
-}
-
-function unpack(id: string, records: PackedRecord[]): TrackingRecord[] {
-  const time = timeOfId(id);
-  return records.map(([code, earlier, name, duration, detail]) => ({
-    type: TYPES_BY_CODE.get(code) ?? 'custom.info',
-    at: time - earlier,
-    name: name ?? undefined,
-    duration: duration ?? undefined,
-    detail,
-  }));
 }

@@ -1,6 +1,6 @@
 import { timeOfId } from '../db/ids.ts';
 import { type Sql, storableText } from '../db/sql.ts';
-import type { Entry } from './entry.ts';
+import type { Countable } from './entry.ts';
 import { binOf } from './latency.ts';
 import type { RecordType, TrackingRecord } from './record.ts';
 
@@ -27,8 +27,6 @@ interface Tally {
   count: number;
   duration: number;
 }
-
-export type Countable = Pick<Entry, 'id' | 'service' | 'server' | 'records'>;
 
 /** What a record's type is broken down by. A fault's is its activity and its code, with a line break between. */
 export function subjectOf({ type, name = '', duration = 0, detail }: TrackingRecord): string {

@@ -8,9 +8,10 @@ import type { InstanceSummary, StoredInstance } from '../instance.ts';
 import type * as contract from '../store.ts';
 import { StoreError } from '../store.ts';
 import { commandInstances } from './commands.ts';
+import { commitAll } from './commit.ts';
 import { SUMMARY_COLUMNS, type SummaryRow, summaryOf, timestamp } from './rows.ts';
 import { statusTotals } from './totals.ts';
-import { claimAll, commitAll, type Owner, releaseAll, reserveAll } from './turns.ts';
+import { claimAll, type Owner, releaseAll, reserveAll } from './turns.ts';
 
 /** A deadlock, a lock or statement timeout, a cancel: they say nothing against the instance that was being saved. */
 const PASSING_STATES = /^(40|55P03|57014)/;

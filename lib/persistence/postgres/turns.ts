@@ -1,27 +1,12 @@
-import pg from 'pg';
-import { timeOfId } from '../../db/ids.ts';
 import { type Sql, storableJson } from '../../db/sql.ts';
-import type { Key } from '../../workflow/values/key.ts';
 import { isFinished, type Status } from '../instance.ts';
-import type {
-  ClaimRequest,
-  ClaimResult,
-  CommitResult,
-  Release,
-  Reservation,
-  ReserveResult,
-  Save,
-  Target,
-} from '../store.ts';
-import { timestamp } from './rows.ts';
+import type { ClaimRequest, ClaimResult, Release, Reservation, ReserveResult, Target } from '../store.ts';
 
 /** The process that claims are made for. Its id changes when it has lost its lease. */
 export interface Owner {
   readonly id: string;
   readonly server: string;
 }
-
-const KEY_IS_TAKEN = 'PD001';
 
 interface ClaimRow {
   readonly n: number;
@@ -67,27 +52,6 @@ export async function claimAll(sql: Sql, owner: Owner, requests: ClaimRequest[])
   return results;
 }
 
-export async function commitAll(sql: Sql, owner: Owner, saves: Save[]): Promise<CommitResult[]> {
-  const batch = saves.toSorted((a, b) => (a.id < b.id ? -1 : 1)).map(rowOf);
-  try {
-    const rows = await sql<{ token: string; suspend_requested: boolean; cancel_requested: boolean }>(
-      'select * from perdure.commit($1, $2, $3)',
-      [owner.id, owner.server, JSON.stringify(batch)],
-    );
-    const saved = new Map(rows.map((row) => [row.token, row]));
-    return saves.map(({ token }) => {
-      const row = saved.get(token);
-      return row
-        ? { kind: 'saved', suspendRequested: row.suspend_requested, cancelRequested: row.cancel_requested }
-        : { kind: 'lost' };
-    });
-  } catch (error) {
-    if (saves.length > 1 || !(error instanceof pg.DatabaseError) || error.code !== KEY_IS_TAKEN) throw error;
-    const { name, value }: Key = JSON.parse(error.detail ?? '');
-    return [{ kind: 'duplicate-key', key: { name, value } }];
-  }
-}
-
 export async function reserveAll(sql: Sql, owner: Owner, reservations: Reservation[]): Promise<ReserveResult[]> {
   const batch = reservations.map(({ id, requestHash, token }) => ({ id, request_hash: requestHash, token }));
   const rows = await sql<{
@@ -122,35 +86,6 @@ function columnsOf(target: Target): object {
   return 'id' in target
     ? { id: target.id }
     : { service: target.service, name: target.key.name, value: target.key.value };
-}
-
-function rowOf(save: Save): object {
-  const { newKeys, answer } = save;
-  return {
-    id: save.id,
-    token: save.token,
-    revision: save.revision,
-    service: save.service,
-    version: save.version,
-    status: save.status,
-    keeps_claim: save.keepsClaim,
-    cancelling: save.cancelling,
-    created_at: save.revision === 0 ? timestamp(timeOfId(save.id)) : undefined,
-    wake_at: timestamp(save.wakeAt),
-    waiting: save.waiting,
-    held: save.held,
-    crashes: save.crashes,
-    promoted: storableJson(save.promoted),
-    suspension: storableJson(save.suspension),
-    reason: storableJson(save.reason),
-    state: save.state,
-    key_names: newKeys.length > 0 ? newKeys.map(({ name }) => name) : undefined,
-    key_values: newKeys.length > 0 ? newKeys.map(({ value }) => value) : undefined,
-    answer_id: answer?.id,
-    answer_token: answer?.token,
-    reply: answer?.reply,
-    tracking: save.tracking,
-  };
 }
 
 /** Removes a batch of answers, and resolves to whether there are more. */

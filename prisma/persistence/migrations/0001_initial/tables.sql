@@ -7,10 +7,12 @@ alter table perdure.keys
   alter service type text collate "C",
   alter name type text collate "C";
 
--- Room on each page for the row version that a claim writes.
-alter table perdure.instances set (fillfactor = 85);
+-- Instances that start together are often called together. With room on their page for the row version
+-- that each claim writes, a claim touches no index.
+alter table perdure.instances set (fillfactor = 50);
 
--- An outbox row lives for a moment, so compressing it would be wasted work.
+-- An outbox row lives for a moment, so compressing it, or moving it out of its page, would be wasted work.
+alter table perdure.outbox set (toast_tuple_target = 8160);
 alter table perdure.outbox alter entries set storage external;
 
 -- Promise 7: a backlog of tracking records raises an alert.

@@ -29,8 +29,6 @@ returns table (
 language plpgsql
 set plan_cache_mode = force_generic_plan
 set enable_seqscan = off
-set enable_hashjoin = off
-set enable_mergejoin = off
 set jit = off
 as $$
 #variable_conflict use_column
@@ -52,12 +50,12 @@ begin
     set claim = w.token, claimed_by = owner,
         crashes = i.crashes + case when i.claim is null or perdure.has_signed_off(i.claimed_by) then 0 else 1 end
     from wanted w, lateral (
-      select free.id from perdure.instances free
+      select free.ctid as address from perdure.instances free
       where free.id = w.id and free.status in ('active', 'idle', 'suspended')
         and (free.claim is null or (not perdure.is_alive(free.claimed_by) and perdure.is_alive(owner)))
       for update skip locked
     ) locked
-    where i.id = locked.id
+    where i.ctid = locked.address
     returning w.n, i.id, i.status, true, i.version, i.revision, round(date_part('epoch', i.wake_at) * 1000),
               i.suspension is not null, i.cancel_requested, i.crashes,
               case when i.id = w.cached_id and i.revision = w.cached_revision then null else i.state end
@@ -65,7 +63,7 @@ begin
   select * from taken
   union all
   select w.n, i.id, i.status, false, null, null, null, null, null, null, null
-  from wanted w join perdure.instances i on i.id = w.id
+  from wanted w, lateral (select i.id, i.status from perdure.instances i where i.id = w.id limit 1) i
   where w.n not in (select taken.n from taken);
 end
 $$;
@@ -76,8 +74,6 @@ returns table (id uuid, request_hash uuid, claim uuid, instance_id uuid, reply t
 language plpgsql
 set plan_cache_mode = force_generic_plan
 set enable_seqscan = off
-set enable_hashjoin = off
-set enable_mergejoin = off
 set jit = off
 as $$
 #variable_conflict use_column
