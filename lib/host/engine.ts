@@ -11,6 +11,7 @@ import { Courier } from './courier.ts';
 import { Dispatcher } from './dispatcher.ts';
 import { HostedService } from './hosted-service.ts';
 import { Metrics } from './metrics.ts';
+import { Roster } from './roster.ts';
 import type { Runtime } from './runtime.ts';
 import { Scheduler } from './scheduler.ts';
 import { Tracker } from './tracker.ts';
@@ -43,7 +44,7 @@ export class Engine implements Runtime {
   readonly withOutbox: InstanceStore | undefined;
   readonly reloadsAtEverySave: boolean;
   readonly ids = new TimedIds();
-  readonly turns = new Set<Turn>();
+  readonly turns = new Roster<Turn>();
   readonly services = new Map<string, HostedService>();
   readonly tracker: Tracker;
   readonly courier: Courier;

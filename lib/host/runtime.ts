@@ -4,6 +4,7 @@ import type { LocalStore } from '../persistence/local-store.ts';
 import type { InstanceStore, VersionId } from '../persistence/store.ts';
 import type { Clock } from './clock.ts';
 import type { Courier } from './courier.ts';
+import type { Roster } from './roster.ts';
 import type { Scheduler } from './scheduler.ts';
 import type { Tracker } from './tracker.ts';
 import type { Turn } from './turn.ts';
@@ -23,7 +24,7 @@ export interface Runtime {
   readonly tracker: Tracker;
   readonly courier: Courier;
   readonly scheduler: Scheduler;
-  readonly turns: Set<Turn>;
+  readonly turns: Roster<Turn>;
   /** Proves in tests that an instance is no more than its snapshot. */
   readonly reloadsAtEverySave: boolean;
   /** While draining, turns end at their next save and leave the rest to other hosts. */

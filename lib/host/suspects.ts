@@ -23,12 +23,12 @@ interface SoloRun {
 /** Tells the instance that crashes its hosts from those that only happened to run beside it. */
 export class Suspects {
   wantQuiet = false;
-  private readonly turns: ReadonlySet<unknown>;
+  private readonly turns: Iterable<unknown>;
   private readonly onQuietEnd: () => void;
   private readonly running = new Map<string, Suspect>();
   private readonly turnedAway = new Set<string>();
 
-  constructor(turns: ReadonlySet<unknown>, onQuietEnd: () => void) {
+  constructor(turns: Iterable<unknown>, onQuietEnd: () => void) {
     this.turns = turns;
     this.onQuietEnd = onQuietEnd;
   }
@@ -75,7 +75,7 @@ export class Suspects {
     const deadline = performance.now() + QUIET_TIME;
     // Calls keep coming, so only the turns that were there before are waited for. The pause lets this sweep's begin.
     await sleep(20);
-    const others = [...this.turns];
-    while (others.some((turn) => this.turns.has(turn)) && performance.now() < deadline) await sleep(20);
+    const others = new Set(this.turns);
+    while ([...this.turns].some((turn) => others.has(turn)) && performance.now() < deadline) await sleep(20);
   }
 }

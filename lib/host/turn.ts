@@ -40,7 +40,7 @@ export interface Serving {
 export class Turn {
   readonly instance: ClaimedInstance;
   readonly steps: Steps;
-  readonly began = performance.now();
+  placeOnRoster: number | undefined;
   /** Why a held message could not be handled. */
   private heldFault: FaultInfo | undefined;
 
@@ -201,7 +201,7 @@ export class Turn {
     this.instance.rollBack();
     const frame = this.execution.frames.get(id);
     if (!frame) return;
-    delete frame.data.wait;
+    frame.data.wait = undefined;
     raise(frame, new Rethrown(outcome.fault), { frame: id, hook: 'start' });
   }
 

@@ -31,8 +31,7 @@ export async function listen(
   });
 
   // Routes read their own bodies, after the caller is verified and within the service's limit.
-  app.removeAllContentTypeParsers();
-  app.addContentTypeParser('*', (_request, _payload, done) => done(null));
+  app.addHttpMethod('POST', { hasBody: false, overrideExisting: true });
 
   app.setNotFoundHandler((_request, reply) =>
     sendProblem(

@@ -51,18 +51,32 @@ export function unnamedStep<T extends Typing>(
   });
 }
 
+const FACILITIES = Symbol('facilities');
+
+/**
+ * Most steps use neither of these, and both cost something to make. The getters are shared, because
+ * V8 keeps an object's own getters, with all that they close over, until a major garbage collection.
+ */
+const MADE_ON_DEMAND: PropertyDescriptorMap = {
+  signal: onDemand('signal'),
+  idempotencyKey: onDemand('idempotencyKey'),
+};
+
 export function stepContext<T extends Typing>(frame: Frame<Attempts>, facilities: Facilities): StepContext<T> {
-  return {
-    ...frame.context<T>(),
+  const context = Object.assign(frame.context<T>(), {
     attempt: (frame.state?.failures ?? 0) + 1,
     deps: facilities.deps,
-    track: (name, data, severity) => facilities.track(name, data, severity),
-    // Most steps use neither of these two, and both cost something to make.
-    get signal(): AbortSignal {
-      return facilities.signal;
-    },
-    get idempotencyKey(): string {
-      return facilities.idempotencyKey;
+    track: facilities.track.bind(facilities),
+  });
+  Object.defineProperty(context, FACILITIES, { value: facilities });
+  return Object.defineProperties(context, MADE_ON_DEMAND) as StepContext<T>;
+}
+
+function onDemand(name: keyof Facilities): PropertyDescriptor {
+  return {
+    enumerable: true,
+    get(this: { [FACILITIES]: Facilities }): unknown {
+      return this[FACILITIES][name];
     },
   };
 }

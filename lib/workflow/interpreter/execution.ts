@@ -7,6 +7,7 @@ import { raise } from './faults.ts';
 import { Frame } from './frame.ts';
 import {
   type FrameOptions,
+  frameData,
   type HeldMessage,
   type Snapshot,
   type Stall,
@@ -52,7 +53,7 @@ export class Execution {
     }
     this.root = this.frames.get(0) ?? this.spawn(undefined, definition.root, { keys: {} });
     // A variable that a later version added starts at its default, as in a new instance.
-    this.root.data.locals = Object.freeze({ ...definition.variables.initial(), ...this.root.data.locals });
+    this.root.data.locals = Object.freeze(Object.assign(definition.variables.initial(), this.root.data.locals));
   }
 
   get variables(): Variables {
@@ -63,15 +64,10 @@ export class Execution {
     const { nextFrame, agenda, stalls, held, root } = this;
     if (this.ending) {
       const { id, activity, kind, locals } = root.data;
-      return writeSnapshot({ nextFrame, frames: [{ id, activity, kind, locals }] });
+      return writeSnapshot({ nextFrame, frames: [frameData(id, undefined, { activity, kind }, { locals })] });
     }
-    return writeSnapshot({
-      nextFrame,
-      frames: Array.from(this.frames.values(), (frame) => frame.data),
-      ...(agenda.isEmpty ? undefined : { agenda: agenda.tasks() }),
-      ...(stalls.length > 0 ? { stalls } : undefined),
-      ...(held.length > 0 ? { held } : undefined),
-    });
+    const frames = [...this.frames.values()].map(({ data }) => data);
+    return writeSnapshot({ nextFrame, frames, agenda: agenda.tasks(), stalls, held });
   }
 
   /** Runs until every frame waits, or for one slice. The agenda says which. */
@@ -104,15 +100,7 @@ export class Execution {
 
   spawn(parent: Frame | undefined, node: Node, options?: FrameOptions): Frame {
     const id = this.nextFrame++;
-    const data = {
-      id,
-      parent: parent?.data.id,
-      activity: node.name,
-      kind: node.activity.kind,
-      since: undefined,
-      wait: undefined,
-      ...options,
-    };
+    const data = frameData(id, parent?.data.id, { activity: node.name, kind: node.activity.kind }, options);
     const frame = new Frame(this, node, parent, data);
     this.frames.set(id, frame);
     this.agenda.add({ frame: id, hook: 'start' });
@@ -129,7 +117,8 @@ export class Execution {
     if (outcome === 'completed') this.noteRecovery(frame);
     if (data.since !== undefined) {
       const duration = this.surroundings.now() - data.since;
-      this.surroundings.observe(`activity.${outcome}`, node.name, undefined, duration);
+      const type = outcome === 'completed' ? 'activity.completed' : 'activity.cancelled';
+      this.surroundings.observe(type, node.name, undefined, duration);
     }
     this.frames.delete(data.id);
     parent.children.delete(frame);
@@ -226,7 +215,7 @@ export class Execution {
 
   private noteRecovery({ data }: Frame): void {
     if (!data.recovering) return;
-    delete data.recovering;
+    data.recovering = undefined;
     this.surroundings.observe('instance.recovered', data.activity);
   }
 
@@ -240,7 +229,7 @@ export class Execution {
     } else if (this.zone?.leaving && frame === this.zone.frame) {
       this.failZone(this.zone.leaving);
     } else {
-      delete frame.data.cancelling;
+      frame.data.cancelling = undefined;
       if (activity.childrenCancelled) activity.childrenCancelled(frame);
       else frame.complete();
     }

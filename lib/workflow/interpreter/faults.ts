@@ -83,6 +83,6 @@ export function withoutData({ code, message, stack }: FaultInfo): Omit<FaultInfo
 /** A handler that a fault leaves cannot run to its end, so it is cancelled like anything else. */
 function unshield(origin: Frame, handler: Frame): void {
   for (let frame: Frame | undefined = origin; frame && frame !== handler; frame = frame.parent) {
-    delete frame.data.shielded;
+    frame.data.shielded = undefined;
   }
 }

@@ -57,7 +57,7 @@ export class Frame<State = unknown> {
   context<T extends Typing>(): Context<T> {
     const { instanceId, now } = this.execution.surroundings;
     const vars = this.variables();
-    return { ...this.given(), vars, instanceId, now: new Date(now()) } as Context<T>;
+    return Object.assign({}, this.given(), { vars, instanceId, now: new Date(now()) }) as Context<T>;
   }
 
   given(): object | undefined {
@@ -75,14 +75,17 @@ export class Frame<State = unknown> {
     if (!changes) return;
     const { definition, surroundings, root } = this.execution;
 
-    const writes = Object.entries(changes).map(([name, value]) => {
-      const owner = this.closest(({ data }) => Object.hasOwn(data.locals ?? {}, name)) ?? root;
+    const drafts = new Map<Frame, Record<string, unknown>>();
+    for (const [name, value] of Object.entries(changes)) {
+      const owner = this.closest(({ data }) => data.locals !== undefined && Object.hasOwn(data.locals, name)) ?? root;
       if (owner === root) definition.variables.check(name, value);
       assertStorable(`The variable ${name}`, value);
-      return { data: owner.data, name, value };
-    });
+      const draft: Record<string, unknown> = drafts.get(owner) ?? Object.assign({}, owner.data.locals);
+      draft[name] = value;
+      drafts.set(owner, draft);
+    }
 
-    for (const { data, name, value } of writes) data.locals = Object.freeze({ ...data.locals, [name]: value });
+    for (const [{ data }, draft] of drafts) data.locals = Object.freeze(draft);
     surroundings.observe('variables.changed', this.node.name, changes);
   }
 
@@ -91,7 +94,7 @@ export class Frame<State = unknown> {
     const keys = this.closest(({ data }) => data.keys !== undefined)?.data.keys ?? {};
     if (keys[key.name] === key.value) return;
     keys[key.name] = key.value;
-    this.execution.unsavedKeys.push({ ...key, frame: this.data.id });
+    this.execution.unsavedKeys.push({ name: key.name, value: key.value, frame: this.data.id });
   }
 
   holdsKey({ name, value }: Key): boolean {

@@ -77,25 +77,69 @@ export interface Snapshot {
   readonly held?: HeldMessage[];
 }
 
+/** What a frame holds besides its position. Most hold nothing. */
+const CONTENT_FIELDS = ['given', 'locals', 'keys', 'ledger', 'shielded', 'state', 'cancelling', 'recovering'] as const;
+
+type Content = Pick<FrameData, (typeof CONTENT_FIELDS)[number]>;
+
 /** Where a frame stands. `since` counts from the root's, which keeps it short. */
 type Position = [id: number, parent: number | null, activity: string, kind: string, since: number | null, wait?: Wait];
 
+interface Contents {
+  /** In the order of the positions. */
+  frames: [id: number, content: Content][];
+  agenda?: Task[];
+  stalls?: Stall[];
+  held?: HeldMessage[];
+}
+
+/** Every frame has every field, in one order, so that the interpreter's code is compiled for one shape. */
+export function frameData(
+  id: number,
+  parent: number | undefined,
+  { activity, kind, since, wait }: Pick<FrameData, 'activity' | 'kind' | 'since' | 'wait'>,
+  { given, locals, keys, ledger, shielded, state, cancelling, recovering }: Content = {},
+): FrameData {
+  return {
+    id,
+    parent,
+    activity,
+    kind,
+    since,
+    wait,
+    given,
+    locals,
+    keys,
+    ledger,
+    shielded,
+    state,
+    cancelling,
+    recovering,
+  };
+}
+
 /**
- * Two lines. The first is plain JSON with the frames' positions, which is most of an ordinary
- * instance and quick to write. The second has all that may hold the author's values.
+ * Two lines. The first has the frames' positions, which is most of an ordinary instance and always
+ * plain JSON. The second has all that may hold the author's values.
  */
-export function writeSnapshot({ nextFrame, frames, ...lists }: Snapshot): string {
+export function writeSnapshot({ nextFrame, frames, agenda, stalls, held }: Snapshot): string {
   const start = frames[0]?.since ?? 0;
   const positions: Position[] = [];
-  const contents: Record<number, object> = {};
+  const contents: Contents = { frames: [] };
+  if (agenda?.length) contents.agenda = agenda;
+  if (stalls?.length) contents.stalls = stalls;
+  if (held?.length) contents.held = held;
 
-  for (const { id, parent = null, activity, kind, since, wait, ...content } of frames) {
-    const position: Position = [id, parent, activity, kind, since === undefined ? null : since - start];
-    if (wait !== undefined) position.push(wait);
-    positions.push(position);
-    if (Object.keys(content).length > 0) contents[id] = content;
+  for (const frame of frames) {
+    const { id, parent = null, activity, kind, wait } = frame;
+    const since = frame.since === undefined ? null : frame.since - start;
+    positions.push(
+      wait === undefined ? [id, parent, activity, kind, since] : [id, parent, activity, kind, since, wait],
+    );
+    const content = contentOf(frame);
+    if (content) contents.frames.push([id, content]);
   }
-  return `${JSON.stringify([FORMAT, nextFrame, start, positions])}\n${encodeValue([contents, lists])}`;
+  return `${JSON.stringify([FORMAT, nextFrame, start, positions])}\n${encodeValue(contents)}`;
 }
 
 export function readSnapshot(state: string): Snapshot {
@@ -105,19 +149,27 @@ export function readSnapshot(state: string): Snapshot {
   // Without its root it would be taken for a new instance, and start again.
   if (positions[0]?.[0] !== 0) throw new Error('The state has lost its frames.');
 
-  const [contents, lists] = decodeValue(second) as [Record<number, object>, object];
-  const frames = positions.map(
-    ([id, parent, activity, kind, since, wait]): FrameData => ({
+  const { frames: contents, agenda, stalls, held } = decodeValue(second) as Contents;
+  let next = 0;
+  const frames = positions.map(([id, parent, activity, kind, since, wait]) =>
+    frameData(
       id,
-      parent: parent ?? undefined,
-      activity,
-      kind,
-      since: since === null ? undefined : start + since,
-      wait,
-      ...contents[id],
-    }),
+      parent ?? undefined,
+      { activity, kind, since: since === null ? undefined : start + since, wait },
+      contents[next]?.[0] === id ? contents[next++]?.[1] : undefined,
+    ),
   );
-  return { nextFrame, frames, ...lists };
+  return { nextFrame, frames, agenda, stalls, held };
+}
+
+function contentOf(frame: FrameData): Content | undefined {
+  let content: Record<string, unknown> | undefined;
+  for (const name of CONTENT_FIELDS) {
+    if (frame[name] === undefined) continue;
+    content ??= {};
+    content[name] = frame[name];
+  }
+  return content;
 }
 
 export function readIfPossible(state: string): Snapshot | undefined {
