@@ -5,7 +5,7 @@ import * as client from '../client/index.ts';
 import { type Config, ConfigError } from '../host/config.ts';
 import * as perdure from '../index.ts';
 
-export interface ConfigModule {
+interface ConfigModule {
   readonly default: Config;
   /** What `perdure start --demo` runs. */
   readonly demo?: (context: { url: string; home: string; signal: AbortSignal }) => Promise<void>;

@@ -5,12 +5,12 @@ import { Database, type DatabaseUrls } from '../db/database.ts';
 import { StrandingError } from '../host/deployment-check.ts';
 import type { Host } from '../host/host.ts';
 import { commandInstances } from '../persistence/postgres/commands.ts';
+import { withCompanions } from './companions.ts';
 import { loadConfig } from './config-file.ts';
 import { type Environment, outsideDatabases, readEnvironment } from './environment.ts';
 import { hostFor } from './host.ts';
 import { createLog } from './log.ts';
 import { ask } from './question.ts';
-import { withCompanions } from './start.ts';
 
 /** An editor saves in several steps. */
 const SETTLE = 100;

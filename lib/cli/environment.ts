@@ -9,6 +9,7 @@ const port = z.coerce.number('Expected a port number').int().min(0).max(65_535);
 const databaseUrl = z
   .string()
   .regex(/^postgres(ql)?:\/\//, 'Expected an address such as postgres://user:password@host/database');
+const webAddress = z.url({ protocol: /^https?$/ }).overwrite((url) => url.replace(/\/$/, ''));
 
 const schema = z.object({
   PERDURE_HOME: z.string().default('.perdure'),
@@ -21,8 +22,8 @@ const schema = z.object({
     .string()
     .regex(/^[\w.-]{1,100}$/, 'A name holds only letters, digits, and . - _')
     .default(hostname()),
-  PERDURE_URL: z.url({ protocol: /^https?$/ }).optional(),
-  PERDURE_CONSOLE_URL: z.url({ protocol: /^https?$/ }).optional(),
+  PERDURE_URL: webAddress.optional(),
+  PERDURE_CONSOLE_URL: webAddress.optional(),
   PERDURE_TOKEN: z.string().optional(),
   PERDURE_METRICS_TOKEN: z.string().optional(),
 });

@@ -2,10 +2,10 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import type * as useCases from '../../admin/index.ts';
-import { notedConsole } from '../console-address.ts';
+import { consoleAddress } from '../console-address.ts';
 import { type Environment, readEnvironment } from '../environment.ts';
 
-export type ResultOf<Name extends keyof typeof useCases> = Awaited<ReturnType<(typeof useCases)[Name]>>;
+type ResultOf<Name extends keyof typeof useCases> = Awaited<ReturnType<(typeof useCases)[Name]>>;
 
 /** Calls a route such as `GET /instances`. The input goes in the query or the body, as the method has it. */
 export async function api<Name extends keyof typeof useCases>(
@@ -18,10 +18,7 @@ export async function api<Name extends keyof typeof useCases>(
 export async function request(route: string, input: object): Promise<Response> {
   const environment = readEnvironment();
   const { PERDURE_URL: given, PERDURE_TOKEN: token, PERDURE_HOME: home } = environment;
-  const base = (given ?? notedConsole(home) ?? `http://127.0.0.1:${environment.PERDURE_CONSOLE_PORT}`).replace(
-    /\/$/,
-    '',
-  );
+  const base = consoleAddress(environment);
   if (given && !token)
     throw new Error('PERDURE_URL is set, so PERDURE_TOKEN must be too. "perdure tokens create" makes one.');
 

@@ -1,32 +1,19 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
-import type { BulkDetail } from '../../admin/instances/bulk.ts';
 import { COMMANDS } from '../../persistence/commands.ts';
 import { instanceFilterSchema } from '../../persistence/filter.ts';
+import { addCommand } from '../command.ts';
 import { api, segment } from './api.ts';
+import { follow } from './bulk.ts';
+import { addExport } from './export.ts';
+import { confirm, destructive, type Flags, filterFlags, subcommand } from './flags.ts';
 import { idsIn } from './ids.ts';
-import {
-  confirm,
-  destructive,
-  type Flags,
-  facts,
-  filterFlags,
-  group,
-  jsonOf,
-  pairsOf,
-  readInput,
-  show,
-  showProgress,
-  streamOut,
-  subcommand,
-  table,
-  textOf,
-} from './terminal.ts';
+import { jsonOf, pairsOf, readInput, textOf } from './input.ts';
+import { facts, show, table } from './output.ts';
 
 const { ids: _ids, ...FILTER } = instanceFilterSchema.shape;
 
 export function addInstanceCommands(program: Command): void {
-  const instances = group(
+  const instances = addCommand(
     program,
     'instances',
     'list, show, command and repair instances',
@@ -59,17 +46,7 @@ export function addInstanceCommands(program: Command): void {
         );
     });
 
-  filterFlags(
-    subcommand(
-      instances,
-      'export',
-      'write every matching instance as CSV, or with --json as JSON Lines',
-      'instances export --status idle > idle.csv',
-    ),
-    FILTER,
-  ).action(({ json, ...filter }: Flags) =>
-    streamOut('GET /instances/export', { ...filter, format: json ? 'jsonl' : 'csv' }),
-  );
+  addExport(instances, 'instance', FILTER, '--status idle > idle.csv');
 
   subcommand(instances, 'show <id>', "show an instance's variables, waits and faults", 'instances show ID').action(
     async (id: string, flags: Flags) => {
@@ -133,20 +110,6 @@ export function addInstanceCommands(program: Command): void {
         () => 'The timer is due.',
       );
     });
-
-  const bulk = group(program, 'bulk', 'follow and stop bulk commands', 'bulk list');
-  subcommand(bulk, 'list', 'list the latest bulk commands', 'bulk list').action(async (flags: Flags) => {
-    const list = await api<'listBulk'>('GET /bulk');
-    show(list, flags, () =>
-      table(list.items, ['id', 'command', 'actor', 'matched', 'done', 'skipped', 'failed', 'finished']),
-    );
-  });
-  subcommand(bulk, 'follow <id>', 'wait for a bulk command to finish', 'bulk follow ID').action(
-    async (id: string, flags: Flags) => void (await follow(id, flags)),
-  );
-  subcommand(bulk, 'stop <id>', 'stop a bulk command', 'bulk stop ID').action(async (id: string, flags: Flags) =>
-    show(await api(`POST /bulk/${segment(id)}/stop`), flags, () => 'Stopped.'),
-  );
 }
 
 async function commandInstances(command: string, given: string[], flags: Flags): Promise<void> {
@@ -188,19 +151,4 @@ async function commandInstances(command: string, given: string[], flags: Flags):
   const started = await api<'startBulk'>('POST /bulk', { command, filter, reason, perSecond, version });
   // Of those that were named, each was meant. A filter is expected to take in some that the command does not apply to.
   if ((await follow(started.id, flags)).skipped > 0 && given.length > 0) process.exitCode = 1;
-}
-
-async function follow(id: string, flags: Flags): Promise<BulkDetail> {
-  for (;;) {
-    const bulk = await api<'getBulk'>(`GET /bulk/${segment(id)}`);
-    const { matched, done, skipped, failed, finished, stopped, leftovers } = bulk;
-    showProgress(done + skipped + failed, matched, finished);
-    if (finished) {
-      const reasons = leftovers.length > 0 ? `\n${table(leftovers, ['count', 'outcome', 'reason'])}` : '';
-      show(bulk, flags, () => `${matched} matched: ${done} done, ${skipped} skipped, ${failed} failed.${reasons}`);
-      if (failed > 0 || stopped) process.exitCode = 1;
-      return bulk;
-    }
-    await sleep(200);
-  }
 }

@@ -3,25 +3,16 @@ import type { SettingChange } from '../../admin/setting-changes.ts';
 import { kindOf } from '../../settings/scope.ts';
 import { scopeSchema } from '../../settings/scope-schema.ts';
 import type { WebConfig } from '../../settings/web-config.ts';
+import { addCommand } from '../command.ts';
 import { api, segment } from './api.ts';
-import {
-  confirm,
-  destructive,
-  type Flags,
-  group,
-  jsonOf,
-  pairsOf,
-  readInput,
-  show,
-  subcommand,
-  table,
-  textOf,
-} from './terminal.ts';
+import { confirm, destructive, type Flags, subcommand } from './flags.ts';
+import { jsonOf, pairsOf, readInput, textOf } from './input.ts';
+import { show, table } from './output.ts';
 
 type ScopedFlags = Flags & { scope: string };
 
 export function addSettingsCommands(program: Command): void {
-  const settings = group(
+  const settings = addCommand(
     program,
     'settings',
     'read and change settings, and keep them in a file',
@@ -77,7 +68,7 @@ export function addSettingsCommands(program: Command): void {
     ),
   ).action(importFile);
 
-  const apps = group(
+  const apps = addCommand(
     program,
     'apps',
     'list, stop and start applications',

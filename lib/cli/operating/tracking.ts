@@ -1,49 +1,12 @@
 import type { Command } from 'commander';
-import { eventFilterSchema } from '../../admin/monitoring/events.ts';
 import { parseDuration } from '../../workflow/values/duration.ts';
+import { addCommand } from '../command.ts';
 import { api, segment } from './api.ts';
-import {
-  confirm,
-  destructive,
-  type Flags,
-  filterFlags,
-  group,
-  show,
-  streamOut,
-  subcommand,
-  table,
-} from './terminal.ts';
+import { confirm, destructive, type Flags, filterFlags, subcommand } from './flags.ts';
+import { show, table } from './output.ts';
 
 export function addTrackingCommands(program: Command): void {
-  const events = group(program, 'events', 'list and export tracked events', 'events list --severity error');
-  filterFlags(
-    subcommand(events, 'list', 'list events, newest first', 'events list --instance ID --order oldest', true),
-    eventFilterSchema.shape,
-  )
-    .option('--order <order>', 'newest or oldest')
-    .option('--limit <count>')
-    .option('--cursor <cursor>')
-    .action(async ({ json, ...input }: Flags) => {
-      const list = await api<'listEvents'>('GET /events', input);
-      const rows = list.items.map((event) => ({
-        ...event,
-        detail: event.detail && { ...event.detail, stack: undefined },
-      }));
-      show(list, { json }, () => table(rows, ['at', 'type', 'service', 'instanceId', 'name', 'detail']));
-    });
-  filterFlags(
-    subcommand(
-      events,
-      'export',
-      'write every matching event as CSV, or with --json as JSON Lines',
-      'events export --from 2027-01-01 > events.csv',
-    ),
-    eventFilterSchema.shape,
-  ).action(({ json, ...filter }: Flags) =>
-    streamOut('GET /events/export', { ...filter, format: json ? 'jsonl' : 'csv' }),
-  );
-
-  const tracking = group(
+  const tracking = addCommand(
     program,
     'tracking',
     'tracked instances, purging and erasing',
@@ -96,33 +59,4 @@ export function addTrackingCommands(program: Command): void {
     const done = await api<'eraseInstance'>(`POST /instances/${segment(id)}/erase`, { reason: flags.reason });
     show(done, flags, () => `Erased, with ${done.records} records.`);
   });
-
-  const alerts = group(program, 'alerts', 'list alerts, and add and delete their rules', 'alerts list');
-  subcommand(alerts, 'list', 'list alerts and rules', 'alerts list', true).action(async (flags: Flags) => {
-    const list = await api<'listAlerts'>('GET /alerts');
-    show(
-      list,
-      flags,
-      () =>
-        `${table(list.items, ['openedAt', 'clearedAt', 'scope', 'summary'])}\n\n${table(list.rules, ['id', 'kind', 'threshold', 'scope', 'webhook'])}`,
-    );
-  });
-  subcommand(
-    alerts,
-    'add <kind>',
-    'add a rule',
-    'alerts add suspended-by-fault --scope site:acme --webhook https://example.com/hook',
-  )
-    .option('--scope <scope>')
-    .option('--threshold <number>')
-    .option('--webhook <url>')
-    .action(async (kind: string, { json, ...input }: Flags) =>
-      show(await api('POST /alerts/rules', { ...input, kind }), { json }, () => 'Added.'),
-    );
-  destructive(subcommand(alerts, 'delete <id>', 'delete a rule', 'alerts delete ID --yes')).action(
-    async (id: string, flags: Flags) => {
-      if (await confirm('delete the rule and its alerts', flags))
-        show(await api(`DELETE /alerts/rules/${segment(id)}`), flags, () => 'Deleted.');
-    },
-  );
 }

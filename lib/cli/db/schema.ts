@@ -1,8 +1,14 @@
 import pg from 'pg';
-import { isMissingDatabase } from '../db/creation.ts';
-import { DATABASE_NAMES, Database, type DatabaseName, DatabaseUnavailable, type DatabaseUrls } from '../db/database.ts';
-import { inspectSchema, prepareSchema, type SchemaState, scriptFor } from '../db/migrations.ts';
-import { readEnvironment, withDatabases } from './environment.ts';
+import { isMissingDatabase } from '../../db/creation.ts';
+import {
+  DATABASE_NAMES,
+  Database,
+  type DatabaseName,
+  DatabaseUnavailable,
+  type DatabaseUrls,
+} from '../../db/database.ts';
+import { inspectSchema, prepareSchema, type SchemaState, scriptFor } from '../../db/migrations.ts';
+import { readEnvironment, withDatabases } from '../environment.ts';
 
 /** Building an index on a large table takes its time. */
 export const LONG_PATIENCE = 24 * 3_600_000;

@@ -1,12 +1,11 @@
 import { type Command, Option } from 'commander';
+import { addCommand } from '../command.ts';
 
 /** These work on the databases themselves, so they need no console and no token. */
 export function addDatabaseCommands(program: Command): void {
-  const withExample = (command: Command, example: string): Command =>
-    command.addHelpText('after', `\nExample:\n  perdure db ${example}`);
-  const db = withExample(program.command('db').description('set up, upgrade and back up the databases'), 'status');
+  const db = addCommand(program, 'db', 'set up, upgrade and back up the databases', 'db status');
   const add = (usage: string, summary: string, example: string): Command =>
-    withExample(db.command(usage).description(summary), example);
+    addCommand(db, usage, summary, `db ${example}`);
   const withScript = (command: Command): Command =>
     command
       .option('--print-sql', 'change nothing, and print the script for a database administrator')
@@ -25,23 +24,23 @@ export function addDatabaseCommands(program: Command): void {
   )
     .option('--url <address>', 'the persistence database (default: PERDURE_DATABASE_URL)')
     .option('--tracking-url <address>', 'the tracking database (default: PERDURE_TRACKING_URL, or the same)')
-    .action(async (options) => (await import('./db-init.ts')).runInit(options));
+    .action(async (options) => (await import('./init.ts')).runInit(options));
   add('status', 'say whether this Perdure can use the databases, and how safe a commit is', 'status').action(async () =>
-    (await import('./db-schema.ts')).runStatus(),
+    (await import('./schema.ts')).runStatus(),
   );
   withScript(add('migrate', 'upgrade the schemas to this Perdure', 'migrate')).action(async (options) =>
-    (await import('./db-schema.ts')).runMigrate(options),
+    (await import('./schema.ts')).runMigrate(options),
   );
 
   add('backup <folder>', 'copy the embedded databases, also while they are in use', 'backup backups/monday').action(
-    async (folder) => (await import('./db-backup.ts')).runBackup(folder),
+    async (folder) => (await import('./backup.ts')).runBackup(folder),
   );
   add('restore <folder>', 'put a backup in the place of the embedded databases', 'restore backups/monday --stopped')
     .option('--stopped', 'stop every application, so that nothing runs again before you have looked')
-    .action(async (folder, options) => (await import('./db-backup.ts')).runRestore(folder, options));
+    .action(async (folder, options) => (await import('./backup.ts')).runRestore(folder, options));
   add(
     'stop-applications',
     'stop every application, as after restoring an outside database',
     'stop-applications',
-  ).action(async () => (await import('./db-backup.ts')).runStopApplications());
+  ).action(async () => (await import('./backup.ts')).runStopApplications());
 }

@@ -1,11 +1,11 @@
 import { resolve } from 'node:path';
-import { Database } from '../db/database.ts';
-import { backUp, restore } from '../db/embedded/backup.ts';
-import { sqlIn } from '../db/prisma.ts';
-import { announceChange } from '../settings/table.ts';
-import { LONG_PATIENCE } from './db-schema.ts';
-import { type Environment, outsideDatabases, readEnvironment, withDatabases } from './environment.ts';
-import { onDatabase } from './on-database.ts';
+import { Database } from '../../db/database.ts';
+import { backUp, restore } from '../../db/embedded/backup.ts';
+import { sqlIn } from '../../db/prisma.ts';
+import { announceChange } from '../../settings/table.ts';
+import { type Environment, outsideDatabases, readEnvironment, withDatabases } from '../environment.ts';
+import { onDatabase } from '../on-database.ts';
+import { LONG_PATIENCE } from './schema.ts';
 
 export async function runBackup(folder: string): Promise<void> {
   const environment = embeddedEnvironment();

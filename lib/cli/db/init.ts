@@ -1,9 +1,9 @@
 import { createInterface } from 'node:readline';
-import { createIfMissing } from '../db/creation.ts';
-import type { DatabaseUrls } from '../db/database.ts';
-import { migrationsOf, prepareSchema, scriptFor } from '../db/migrations.ts';
-import { chosenDatabases, eachDatabase, granteeOf, type ScriptOptions } from './db-schema.ts';
-import { readEnvironment } from './environment.ts';
+import { createIfMissing } from '../../db/creation.ts';
+import type { DatabaseUrls } from '../../db/database.ts';
+import { migrationsOf, prepareSchema, scriptFor } from '../../db/migrations.ts';
+import { readEnvironment } from '../environment.ts';
+import { chosenDatabases, eachDatabase, granteeOf, type ScriptOptions } from './schema.ts';
 
 const ADDRESS = /^postgres(ql)?:\/\/\S*$/;
 const EXPECTED = 'Expected an address such as postgres://user:password@host/database.';

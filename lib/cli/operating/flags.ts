@@ -1,0 +1,54 @@
+import { type Command, Option } from 'commander';
+import { addCommand } from '../command.ts';
+import { ask } from '../question.ts';
+
+/** What commander makes of the flags. The API checks the values. */
+export type Flags = Readonly<Record<string, unknown>> & { json?: boolean; yes?: boolean; dryRun?: boolean };
+
+/** A command that takes `--json`. */
+export function subcommand(
+  parent: Command,
+  usage: string,
+  summary: string,
+  example: string,
+  isDefault = false,
+): Command {
+  return addCommand(parent, usage, summary, example, { isDefault }).option('--json', 'print JSON, for scripts');
+}
+
+export function destructive(command: Command): Command {
+  return command
+    .option('--reason <text>', 'why, for the audit log')
+    .option('--dry-run', 'only say what would happen')
+    .option('-y, --yes', 'do not ask first');
+}
+
+/** A flag for each field of a filter, so that the command line takes whatever the API does. */
+export function filterFlags(command: Command, fields: object): Command {
+  for (const field of Object.keys(fields)) {
+    const flag = new Option(`--${field.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)} <value>`).helpGroup(
+      'Filter:',
+    );
+    command.addOption(field === 'where' ? flag.argParser((test, tests: string[] = []) => [...tests, test]) : flag);
+  }
+  return command;
+}
+
+/** Resolves to whether to go ahead. Where nobody can be asked, it takes `--yes`. */
+export async function confirm(what: string, { yes, dryRun, json }: Flags): Promise<boolean> {
+  if (dryRun) {
+    console.log(json ? JSON.stringify({ dryRun: what }) : `Dry run: this would ${what}.`);
+    return false;
+  }
+  if (yes) return true;
+  if (!process.stdin.isTTY) throw new Error(`This would ${what}. Add --yes to go ahead.`);
+
+  if (await ask(`This will ${what}. Go ahead?`)) return true;
+  throw new Error('Nothing was done.');
+}
+
+export function withRole(command: Command): Command {
+  return command
+    .requiredOption('--role <role>', 'observer, operator or administrator')
+    .option('--scope <scope>', 'farm unless given');
+}
