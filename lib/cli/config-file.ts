@@ -4,6 +4,8 @@ import { createJiti } from 'jiti';
 import * as client from '../client/index.ts';
 import { type Config, ConfigError } from '../host/config.ts';
 import * as perdure from '../index.ts';
+import { DefinitionError } from '../workflow/definition/mistakes.ts';
+import { placeIn } from './place.ts';
 
 interface ConfigModule {
   readonly default: Config;
@@ -23,16 +25,16 @@ export async function loadConfig(file: string): Promise<ConfigModule> {
     moduleCache: false,
   });
   const loaded = await jiti.import<Partial<ConfigModule>>(path).catch((error: Error) => {
-    throw new ConfigError(`${placeOf(error) ?? relative('', path)}: ${error.message}`, { cause: error });
+    throw new ConfigError(describeError(error, path), { cause: error });
   });
   if (typeof loaded.default?.sites !== 'object')
     throw new ConfigError(`${file} must end with: export default defineConfig({ sites: … })`);
   return { default: loaded.default, demo: loaded.demo };
 }
 
-/** The file and line of the author's that an error came from. */
-function placeOf({ stack = '' }: Error): string | undefined {
-  const places = stack.matchAll(/^ +at (?:.*?\()?(?:async )?((?:\/|[A-Z]:\\).+?\.[cm]?ts):(\d+):\d+\)?$/gm);
-  const [, file, line] = [...places].find(([, path = '']) => !path.includes('node_modules')) ?? [];
-  return file && `${relative('', file)}:${line}`;
+function describeError(error: Error, path: string): string {
+  const place = placeIn(error.stack) ?? relative('', path);
+  if (!(error instanceof DefinitionError)) return `${place}: ${error.message}`;
+  const lines = error.mistakes.map(({ text, origin }) => `  ${placeIn(origin?.stack) ?? place}: ${text}`);
+  return [error.heading, ...lines].join('\n');
 }

@@ -34,6 +34,8 @@ export interface Activity<State = unknown> {
   readonly initializes?: KeyReaders;
   /** The schemas of the messages that it sends and gets back, whose sensitive fields count too. */
   readonly schemas?: readonly z.ZodType[];
+  /** Its stack says where the author wrote this activity. */
+  readonly origin?: Error;
   readonly inbox?: Inbox<State>;
   readonly work?: Work<State>;
 

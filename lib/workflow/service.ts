@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import * as activities from './activities/index.ts';
 import type { Activity } from './activity.ts';
+import { builder } from './builder.ts';
 import { Definition } from './definition/definition.ts';
 import { DefinitionError, findMistakes } from './definition/mistakes.ts';
 import type { SoapOptions } from './definition/soap-contract.ts';
@@ -38,7 +38,7 @@ export function defineService<Declared extends Operations, Schema extends z.ZodO
   options: ServiceOptions<Declared, Schema, Dependencies>,
 ): Service<Declared, Dependencies> {
   const { name, operations, version = 1, variables = z.object({}), promote = [], soap } = options;
-  const body = options.body(activities);
+  const body = options.body(builder);
   const definition = new Definition({ name, version, operations, variables, promote, soap, body });
 
   const mistakes = findMistakes(definition);

@@ -13,12 +13,13 @@ afterAll(() => Promise.all([...running].map((child) => child.stop('SIGKILL'))));
 
 export const newFolder = () => mkdtempSync(join(tmpdir(), 'perdure-test-'));
 
-/** Runs the built `perdure` command as a real process, on free ports unless told. */
+/** Runs the built `perdure` command as a real process, on free ports unless told. With `input: null`, use `type`. */
 export function launch(args: string[], variables = {}, { input = '', cwd = undefined } = {}) {
   const inherited = Object.entries(process.env).filter(([name]) => !/^(PERDURE_|NODE_ENV|FORCE_COLOR)/.test(name));
   const env = { ...Object.fromEntries(inherited), PERDURE_HOST_PORT: '0', PERDURE_CONSOLE_PORT: '0', ...variables };
   const child = spawn(process.execPath, [PERDURE, ...args], { env, cwd });
-  child.stdin.on('error', () => {}).end(input);
+  child.stdin.on('error', () => {});
+  if (input !== null) child.stdin.end(input);
 
   const handle = {
     pid: child.pid,
@@ -28,6 +29,7 @@ export function launch(args: string[], variables = {}, { input = '', cwd = undef
       running.delete(handle);
       return code;
     }),
+    type: (text: string) => child.stdin.write(text),
     stop(signal = 'SIGTERM') {
       child.kill(signal);
       return handle.ended;

@@ -10,24 +10,36 @@ import type { Node } from './tree.ts';
 export const NAME_PATTERN = /^[A-Za-z][\w-]{0,62}$/;
 export const NAME_RULE = 'must start with a letter and hold only letters, digits, - and _, 63 at most';
 
+interface Mistake {
+  readonly text: string;
+  /** Its stack says where the author wrote the activity that has the mistake. */
+  readonly origin?: Error;
+}
+
 export class DefinitionError extends Error {
   override readonly name: string = 'DefinitionError';
+  readonly heading: string;
+  readonly mistakes: readonly Mistake[];
 
-  constructor({ name, version }: Definition, mistakes: readonly string[]) {
-    super(`Version ${version} of ${name} cannot be loaded:\n${mistakes.map((line) => `  - ${line}`).join('\n')}`);
+  constructor({ name, version }: Definition, mistakes: readonly Mistake[]) {
+    const heading = `Version ${version} of ${name} cannot be loaded:`;
+    super([heading, ...mistakes.map(({ text }) => `  - ${text}`)].join('\n'));
+    this.heading = heading;
+    this.mistakes = mistakes;
   }
 }
 
-export function findMistakes(definition: Definition): string[] {
+export function findMistakes(definition: Definition): Mistake[] {
+  const general = [...headerMistakes(definition), ...operationMistakes(definition), ...soapMistakes(definition)];
   const mistakes = [
-    ...headerMistakes(definition),
-    ...operationMistakes(definition),
-    ...soapMistakes(definition),
-    ...definition.nodes.flatMap((node) =>
-      activityMistakes(definition, node).map((mistake) => `"${node.name}" ${mistake}`),
-    ),
+    ...general.map((text) => ({ text })),
+    ...definition.nodes.flatMap((node) => activityMistakes(definition, node).map((text) => mistakeOf(node, text))),
   ];
   return mistakes.length > 0 ? mistakes : startMistakes(definition);
+}
+
+function mistakeOf({ name, activity }: Node, text: string): Mistake {
+  return { text: `"${name}" ${text}`, origin: activity.origin };
 }
 
 function* headerMistakes({ name, version, promoted, variables, sensitive }: Definition): Iterable<string> {
@@ -84,7 +96,7 @@ function activityMistakes(definition: Definition, node: Node): string[] {
 }
 
 /** Starts an instance in thought, to see whether it comes to wait for the messages that create it. */
-function startMistakes(definition: Definition): string[] {
+function startMistakes(definition: Definition): Mistake[] {
   const execution = new Execution(definition, {
     instanceId: '',
     now: () => 0,
@@ -94,10 +106,10 @@ function startMistakes(definition: Definition): string[] {
   execution.advance();
 
   const creating = definition.nodes.filter(({ activity }) => activity.inbox?.createsInstance);
-  if (creating.length === 0) return ['No receive has createsInstance, so no instance can start.'];
+  if (creating.length === 0) return [{ text: 'No receive has createsInstance, so no instance can start.' }];
 
   const reached = new Set(framesWaitingFor(execution, 'message').map(({ node }) => node));
   return creating
     .filter((node) => !reached.has(node))
-    .map(({ name }) => `"${name}" creates instances, so no step or wait may come before it.`);
+    .map((node) => mistakeOf(node, 'creates instances, so no step or wait may come before it.'));
 }

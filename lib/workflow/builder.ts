@@ -1,0 +1,13 @@
+import * as activities from './activities/index.ts';
+
+/** The `w` of a service's body: every activity, each noting where it was written, so that a mistake can say its line. */
+export const builder: typeof activities = new Proxy(
+  { ...activities },
+  {
+    get(makers, name) {
+      const make: unknown = Reflect.get(makers, name);
+      if (typeof make !== 'function') return make;
+      return (...parts: unknown[]): object => ({ ...make.apply(builder, parts), origin: new Error() });
+    },
+  },
+);
