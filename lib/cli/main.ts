@@ -1,10 +1,13 @@
 #!/usr/bin/env node
-import { createProgram } from './program.ts';
+import { keepHeapSmall } from './heap.ts';
+
+if (process.argv[2] === 'host') keepHeapSmall();
 
 // Whoever reads our output, such as `head`, may have seen enough.
 process.stdout.on('error', () => {});
 
 try {
+  const { createProgram } = await import('./program.ts');
   const program = await createProgram(process.argv[2]);
   await program.parseAsync();
 } catch (error) {

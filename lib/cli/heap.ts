@@ -1,0 +1,19 @@
+import { setFlagsFromString } from 'node:v8';
+
+const YOUNG_LIMIT = '--max-semi-space-size';
+
+/** Node.js has it from 22.15 on, except on Windows. */
+const { execve } = process as { execve?(file: string, args: string[]): never };
+
+/**
+ * On a large machine V8 lets a busy heap grow to many times what is alive in it, which makes a host no faster.
+ * The young generation's limit counts only at start, so the process starts over with it, under the same id.
+ */
+export function keepHeapSmall(): void {
+  const { execPath, execArgv, argv, env } = process;
+  const given = [...execArgv, env.NODE_OPTIONS].join(' ').replaceAll('_', '-');
+  // Starting over would cut the channel to a supervisor that has forked us.
+  if (!given.includes(YOUNG_LIMIT) && !process.send)
+    execve?.(execPath, [execPath, `${YOUNG_LIMIT}=16`, ...execArgv, ...argv.slice(1)]);
+  setFlagsFromString('--heap-growing-percent=50');
+}
