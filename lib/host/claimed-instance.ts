@@ -60,15 +60,16 @@ export class ClaimedInstance {
    * Whether this host has seen `saved` acknowledged. A state that was only read may be on no standby
    * yet, and after a failover another would get the same revision. So it is not fit to be cached.
    */
-  private isKnownDurable = false;
+  private isKnownDurable: boolean;
 
-  private constructor(at: Whereabouts, definition: Definition, token: string, claim: Omit<Claim, 'kind' | 'version'>) {
+  private constructor(at: Whereabouts, definition: Definition, token: string, claim: Claim, cachedState?: string) {
     const { runtime, service, recorder } = at;
     this.id = claim.id;
     this.at = at;
     this.token = token;
     this.revision = claim.revision;
-    this.saved = claim.state;
+    this.saved = claim.state ?? cachedState;
+    this.isKnownDurable = claim.state === undefined;
     this.wakeAt = claim.wakeAt;
     this.suspendRequested = claim.suspended;
     this.cancelRequested = claim.cancelRequested;
@@ -88,14 +89,16 @@ export class ClaimedInstance {
     const id = ids.next(clock.now());
     at.recorder.instanceId = id;
     at.recorder.add('instance.started');
-    const fresh = {
+    const fresh: Claim = {
+      kind: 'claimed',
       id,
+      version: definition.version,
       revision: 0,
+      suspended: false,
+      crashes: 0,
       state: undefined,
       wakeAt: undefined,
-      suspended: false,
       cancelRequested: false,
-      crashes: 0,
     };
     return new ClaimedInstance(at, definition, randomUUID(), fresh);
   }
@@ -126,9 +129,7 @@ export class ClaimedInstance {
     try {
       if (claim.crashes >= CRASHES_TO_SUSPEND) throw new HostCrash();
       if (claim.state !== undefined && store !== runtime.memory) recorder.add('instance.loaded');
-      const instance = new ClaimedInstance(at, definition, token, { ...claim, state: claim.state ?? cached?.state });
-      instance.isKnownDurable = claim.state === undefined;
-      return instance;
+      return new ClaimedInstance(at, definition, token, claim, cached?.state);
     } catch (error) {
       const unreadable = error instanceof HostCrash ? error : new UnreadableState(error);
       await release(runtime, store, {
@@ -288,14 +289,15 @@ function pick(variables: Variables, names: readonly string[]): Variables | undef
   return names.length === 0 ? undefined : Object.fromEntries(names.map((name) => [name, variables[name]]));
 }
 
-function distinct(keys: readonly Key[]): Key[] {
-  return [...new Map(keys.map(({ name, value }) => [`${name}\n${value}`, { name, value }])).values()];
+function distinct(unsaved: readonly Key[]): Key[] {
+  const keys = unsaved.map(({ name, value }) => ({ name, value }));
+  return keys.length < 2 ? keys : [...new Map(keys.map((key) => [`${key.name}\n${key.value}`, key])).values()];
 }
 
 function keysOf(execution: Execution): Key[] {
   const keys: Key[] = [];
   for (const { data } of execution.frames.values()) {
-    for (const [name, value] of Object.entries(data.keys ?? {})) keys.push({ name, value });
+    if (data.keys) for (const [name, value] of Object.entries(data.keys)) keys.push({ name, value });
   }
   return keys;
 }
