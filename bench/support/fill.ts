@@ -36,7 +36,10 @@ export async function fill(databases: Databases, first: number, end: number, idl
   });
   for (const service of engine.services.values()) service.apply(everywhere({ idleUnload: '0s' }));
 
-  const duty = shipping();
+  const duties = [shipping(), tidying];
+  const doDuties = async (): Promise<void> => {
+    for (const duty of duties) while (await doShift(duty, databases));
+  };
   await times(end - first, 256, async (index) => {
     const number = first + index;
     now = start + Math.floor((MONTH * index) / (end - first));
@@ -50,12 +53,11 @@ export async function fill(databases: Databases, first: number, end: number, idl
     });
     if (!fails && number % idleEvery !== 0)
       await engine.dispatcher.dispatch({ service, operation: 'Close', body: { id: `C-${number}` } });
-    if (index % 1000 === 0) await doShift(duty, databases);
+    if (index % 1000 === 0) await doDuties();
   });
 
   await engine.stop(0);
-  while (await doShift(duty, databases));
-  await doShift(tidying, databases);
+  await doDuties();
   await databases.persistence.sql('delete from perdure.processes where id = $1', [owner.id]);
   // Autovacuum would have come by in a month.
   for (const { sql } of [databases.persistence, databases.tracking]) await sql('vacuum analyze');
