@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { connect, type Databases, disconnect } from '../../lib/db/database.ts';
 import { startEmbedded } from '../../lib/db/embedded/server.ts';
 import { prepareSchemas } from '../../lib/db/migrations.ts';
+import { Client } from './client.ts';
 
 const PERDURE = 'dist/perdure.js';
 
@@ -16,6 +17,8 @@ export interface BenchFarm {
   host(config: string): Promise<string>;
   console(): Promise<string>;
   command(...args: string[]): string;
+  /** The admin API of a console, with a new token. */
+  api(consoleUrl: string, role?: string, scope?: string): Client;
 }
 
 export async function withFarm(work: (farm: BenchFarm) => Promise<void>): Promise<void> {
@@ -36,15 +39,19 @@ export async function withFarm(work: (farm: BenchFarm) => Promise<void>): Promis
     throw new Error(`perdure ${args[0]} did not start.`);
   };
 
+  const command = (...args: string[]): string =>
+    execFileSync(process.execPath, [PERDURE, ...args], { env, encoding: 'utf8', stdio: 'pipe' }).trim();
+
   try {
     await work({
       databases,
       host: (config) => launch('host', '--config', config),
       console: () => launch('console'),
-      command: (...args) =>
-        execFileSync(process.execPath, [PERDURE, ...args], { env })
-          .toString()
-          .trim(),
+      command,
+      api(consoleUrl, role = 'administrator', scope = 'farm') {
+        const token = command('tokens', 'create', '--name', `${role} ${scope}`, '--role', role, '--scope', scope);
+        return new Client(`${consoleUrl}/api/v1`, { authorization: `Bearer ${token}` });
+      },
     });
   } finally {
     await Promise.all(children.filter((child) => child.kill()).map((child) => once(child, 'exit')));

@@ -1,0 +1,139 @@
+// Times each of a host's features, small and large.
+// Usage: npm run bench:features -- [part...]
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { LEVELS } from '../lib/settings/schema.ts';
+import { Client } from './support/client.ts';
+import { withFarm } from './support/farm.ts';
+import { figure, median, milliseconds, percentile, perSecond, printTable, times } from './support/measuring.ts';
+
+const CONFIG = 'bench/support/features.config.ts';
+
+await withFarm(async (farm) => {
+  const { sql } = farm.databases.persistence;
+  const host = new Client(`${await farm.host(CONFIG)}/bench/features`);
+  const api = farm.api(await farm.console());
+
+  const cycle = async (): Promise<void> => {
+    const { id } = await host.post<{ id: string }>('/Expense/create', { amount: 40, description: 'Taxi' });
+    await host.post('/Expense/decide', { id, approved: true });
+  };
+  const untilEnded = async (service: string): Promise<void> => {
+    const unfinished = "select from perdure.instances where service = $1 and status in ('active', 'idle') limit 1";
+    while ((await sql(unfinished, [service])).length > 0) await sleep(5);
+  };
+
+  const parts: Record<string, () => Promise<void>> = {
+    async levels() {
+      const rates = new Map<string, number[]>(LEVELS.map((level) => [level, []]));
+      // In rounds, so that a slow spell of the machine does not fall on one level.
+      for (let round = 0; round < 3; round++) {
+        for (const [monitoring, seen] of rates) {
+          await api.send('PATCH', '/settings?scope=farm', JSON.stringify({ monitoring }));
+          await perSecond(1, 64, cycle);
+          seen.push(await perSecond(3, 64, cycle));
+        }
+      }
+      await api.send('PATCH', '/settings?scope=farm', JSON.stringify({ monitoring: null }));
+      const rateAt = (level: string): number => percentile(rates.get(level) ?? [], 0.5);
+      printTable(
+        ['monitoring', 'cycles a second', 'against off'],
+        LEVELS.map((level) => [level, figure(rateAt(level)), `${Math.round((100 * rateAt(level)) / rateAt('off'))}%`]),
+      );
+    },
+
+    async state() {
+      const rows: string[][] = [];
+      for (const count of [10, 300, 10_000]) {
+        const lines = Array.from({ length: count }, (_, quantity) => ({
+          article: randomUUID(),
+          quantity,
+          note: `Leave it at door number ${quantity}`,
+        }));
+        const [json, xml] = [JSON.stringify(lines), lines.map((line) => element('line', line)).join('')];
+        const id = randomUUID();
+        await host.post('/Basket/Fill', { id, lines });
+        const timings = [
+          await median(() => host.send('POST', '/Basket/Fill', `{"id":"${randomUUID()}","lines":${json}}`)),
+          await median(() => host.send('POST', '/Basket', envelope({ id: randomUUID(), lines: xml }), 'text/xml')),
+          await median(() => host.post('/Basket/Touch', { id })),
+        ];
+        rows.push([`${figure(json.length / 1000)} kB`, ...timings.map(figure)]);
+      }
+      printTable(['state', 'start by JSON, ms', 'start by SOAP, ms', 'a later call, ms'], rows);
+    },
+
+    async hot() {
+      await host.post('/Basket/Fill', { id: 'hot', lines: [] });
+      const rows: string[][] = [];
+      for (const callers of [1, 64]) {
+        const waits: number[] = [];
+        const rate = await perSecond(3, callers, async () =>
+          waits.push(await milliseconds(() => host.post('/Basket/Touch', { id: 'hot' }))),
+        );
+        rows.push([callers, rate, percentile(waits, 0.5), percentile(waits, 0.99)].map(figure));
+      }
+      printTable(['callers of one instance', 'calls a second', 'median ms', 'p99 ms'], rows);
+    },
+
+    async timers() {
+      const rows: string[][] = [];
+      for (const [name, count, spread] of [
+        ['500 a second', 2500, 5000],
+        ['all at once', 20_000, 0],
+      ] as const) {
+        const first = Date.now() + 1000 + count / 2;
+        await times(count, 64, (index) => host.post('/Alarm/Set', { at: first + (spread * index) / count }));
+        await sleep(first - Date.now());
+        await untilEnded('Alarm');
+        const seconds = (Date.now() - first) / 1000;
+        const fired = await sql<{ lateness: number }>(
+          "select promoted -> 'lateness' as lateness from perdure.instances where service = 'Alarm' order by id desc limit $1",
+          [count],
+        );
+        const late = fired.map(({ lateness }) => lateness);
+        rows.push([name, ...[count, count / seconds, percentile(late, 0.5), percentile(late, 0.99)].map(figure)]);
+      }
+      printTable(['timers due', 'timers', 'fired a second', 'median lateness, ms', 'p99, ms'], rows);
+    },
+
+    async fan() {
+      const rows: string[][] = [];
+      for (const count of [10, 100, 1000, 10_000]) {
+        const time = await median(() => host.post('/Fan/Spread', { count }).then(() => untilEnded('Fan')));
+        rows.push([count, time].map(figure));
+      }
+      printTable(['items of a parallel-for-each', 'until completed, ms'], rows);
+    },
+
+    async commands() {
+      const command = (...args: string[]): Promise<number> => median(async () => farm.command(...args));
+      printTable(
+        ['command', 'ms'],
+        [
+          ['perdure --help', figure(await command('--help'))],
+          ['perdure instances list', figure(await command('instances', 'list'))],
+          ['perdure host, until it listens', figure(await milliseconds(() => farm.host(CONFIG)))],
+          ['perdure console, until it listens', figure(await milliseconds(() => farm.console()))],
+        ],
+      );
+    },
+  };
+
+  await perSecond(5, 64, cycle);
+  for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts)) {
+    const part = parts[name];
+    if (!part) throw new Error(`There is no part ${name}. There are: ${Object.keys(parts).join(', ')}.`);
+    await part();
+  }
+});
+
+function element(name: string, fields: object): string {
+  const children = Object.entries(fields).map(([field, value]) => `<${field}>${value}</${field}>`);
+  return `<${name}>${children.join('')}</${name}>`;
+}
+
+function envelope(fields: object): string {
+  const body = element('Fill', fields).replace('>', ' xmlns="http://tempuri.org/">');
+  return `<s:Envelope xmlns:s="http://schemas.xmlsoap.org/soap/envelope/"><s:Body>${body}</s:Body></s:Envelope>`;
+}
