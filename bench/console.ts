@@ -1,102 +1,67 @@
-// Times the admin API on a small and on a large history, and then the work that touches many instances.
+// Times every page and route on a small and on a large history, and then the work that touches many instances.
 // Usage: npm run bench:console -- [instances]
-import { setTimeout as sleep } from 'node:timers/promises';
-import { withFarm } from './support/farm.ts';
+import { Client } from './support/client.ts';
+import { type BenchFarm, withFarm } from './support/farm.ts';
 import { fill } from './support/fill.ts';
-import { median, milliseconds, printTable, times } from './support/measuring.ts';
+import { HeavyWork } from './support/heavy-work.ts';
+import { figure, milliseconds, percentile, printTable } from './support/measuring.ts';
+import { type Doors, readsOf } from './support/reads.ts';
+import { signIn } from './support/sign-in.ts';
 
-const BULK = 100_000;
 const SMALL = 10_000;
 const LARGE = Number(process.argv[2] ?? 1_000_000);
+const [WARM_UPS, RUNS] = [3, 9];
 
-const READS = {
-  'Dashboard, 1 hour': '/dashboard?period=1h',
-  'Dashboard, 30 days': '/dashboard?period=30d',
-  'Instances, newest first': '/instances',
-  'Of the small application': '/instances?scope=app:bench/small',
-  'By a common status': '/instances?status=completed',
-  'By a rare status': '/instances?status=suspended',
-  'By key': '/instances?key=C-4242',
-  'By created time, 20 days back': `/instances?createdTo=${new Date(Date.now() - 20 * 86_400_000).toISOString()}`,
-  'By a rare promoted value': '/instances?where=amount=4242',
-  'By a common promoted value': '/instances?where=status=closed',
-  'By a promoted range': '/instances?where=amount<0',
-  'Sorted by updated time': '/instances?sort=-updated',
-  'Sorted by a promoted value': '/instances?sort=-var.amount',
-  'Grouped by status': '/instances?group=status',
-  Search: '/search?text=4242',
-  Events: '/events',
-  'Events of the small application': '/events?scope=app:bench/small',
-  'Events, errors only': '/events?severity=error',
-  'Tracked instances': '/tracked-instances',
-};
+await withFarm((smallFarm) =>
+  withFarm(async (largeFarm) => {
+    const [small, large] = [await filled(smallFarm, SMALL), await filled(largeFarm, LARGE)];
+    const { total } = await large.api.get<{ total: number }>('/events');
+    console.log(`The large history has ${figure(total)} records.\n`);
+    await compareReads(small, large);
 
-await withFarm(async (farm) => {
-  const [host, base] = await Promise.all([farm.host('bench/support/history.config.ts'), farm.console()]);
-  const headers = {
-    authorization: `Bearer ${farm.command('tokens', 'create', '--name', 'bench', '--role', 'administrator')}`,
+    const work = new HeavyWork(large.host, large.api);
+    const fourWeeksAgo = new Date(Date.now() - 28 * 86_400_000).toISOString();
+    printTable(
+      ['work', 'result'],
+      [
+        await work.dashboards(large.pages.url, large.cookie),
+        await work.timeline(45),
+        await work.timeline(50_000),
+        await work.bulk('suspend', { status: 'idle' }),
+        await work.bulk('resume', { cause: 'operator' }),
+        await work.export('instances', '/instances/export?status=idle'),
+        await work.export('records', `/events/export?to=${fourWeeksAgo}`),
+        await work.purge('instances', fourWeeksAgo),
+        await work.purge('records', fourWeeksAgo),
+      ],
+    );
+  }),
+);
+
+async function filled(farm: BenchFarm, instances: number): Promise<Doors & { host: Client; cookie: string }> {
+  const [hostUrl, url] = await Promise.all([farm.host('bench/support/history.config.ts'), farm.console()]);
+  await fill(farm.databases, 0, instances);
+  const api = farm.api(url);
+  const cookie = await signIn(api, farm.databases.persistence.sql);
+  return {
+    api,
+    cookie,
+    narrowApi: farm.api(url, 'operator', 'app:bench/small'),
+    pages: new Client(url, { cookie }),
+    host: new Client(`${hostUrl}/bench/large/Claim`),
   };
-  const send = async (url: string, body?: object): Promise<Response> => {
-    const response = await fetch(url, { headers, method: body ? 'POST' : 'GET', body: JSON.stringify(body) });
-    if (!response.ok) throw new Error(`${url}: ${await response.text()}`);
-    return response;
-  };
-  const api = async (path: string, body?: object): Promise<Record<string, unknown>> =>
-    (await send(`${base}/api/v1${path}`, body)).json();
-  const open = async (body: object): Promise<string | null> =>
-    (await send(`${host}/bench/large/Claim/Open`, body)).headers.get('perdure-instance');
+}
 
-  const timings = new Map<string, number[]>(Object.keys(READS).map((name) => [name, []]));
-  for (const [first, end] of [
-    [0, SMALL],
-    [SMALL, LARGE],
-  ] as const) {
-    await fill(farm.databases, first, end);
-    for (const [name, path] of Object.entries(READS)) timings.get(name)?.push(await median(() => api(path)));
+/** The two farms take turns, so that both are as warm, and a slow spell of the machine falls on both. */
+async function compareReads(...farms: Doors[]): Promise<void> {
+  const reads = await Promise.all(farms.map(readsOf));
+  const rows: string[][] = [];
+  for (const name of Object.keys(reads[0] ?? {})) {
+    const runs = reads.map((): number[] => []);
+    for (let run = 0; run < WARM_UPS + RUNS; run++)
+      for (const [index, { [name]: read }] of reads.entries()) if (read) runs[index]?.push(await milliseconds(read));
+    const [small = 0, large = 0] = runs.map((times) => percentile(times.slice(WARM_UPS), 0.5));
+    rows.push([name, figure(small), figure(large), (large / small).toFixed(1)]);
   }
-  printTable(
-    ['median ms', SMALL, LARGE].map((heading) => heading.toLocaleString('en')),
-    Array.from(timings, ([name, both]) => [name, ...both.map((time) => time.toFixed(0))]),
-  );
-
-  const results: [string, string][] = [];
-  for (const rounds of [45, 50_000]) {
-    const id = await open({ id: `long-${rounds}`, amount: -1, rounds });
-    while (!(await api(`/events?instance=${id}&severity=error`)).total) await sleep(100);
-    const page = [`/instances/${id}`, `/events?instance=${id}&order=oldest`, `/events?instance=${id}&severity=error`];
-    results.push([
-      `An instance with ${rounds} rounds of records: its details, timeline and faults`,
-      `${(await median(() => Promise.all(page.map((path) => api(path))))).toFixed(0)} ms`,
-    ]);
-  }
-
-  await fill(farm.databases, LARGE, LARGE + Math.max(0, BULK - LARGE / 8), 1);
-  for (const [command, filter] of Object.entries({ suspend: { status: 'idle' }, resume: { cause: 'operator' } })) {
-    let [matched, calls, isOver] = [0, 0, false];
-    const callers = times(4, 4, async () => {
-      while (!isOver) await open({ id: `${command}-${calls++}`, amount: 1 });
-    });
-    const time = await milliseconds(async () => {
-      const { id } = await api('/bulk', { command, filter });
-      for (let bulk = await api(`/bulk/${id}`); !isOver; bulk = await api(`/bulk/${id}`)) {
-        [matched, isOver] = [Number(bulk.done), bulk.finished === true];
-        await sleep(50);
-      }
-    });
-    await callers;
-    results.push([
-      `Bulk ${command} of ${matched.toLocaleString('en')}, beside ${Math.round(calls / (time / 1000))} calls a second`,
-      `${Math.round(matched / (time / 1000)).toLocaleString('en')} a second`,
-    ]);
-  }
-
-  const exported = await milliseconds(async () =>
-    (await send(`${base}/api/v1/instances/export?status=idle`)).arrayBuffer(),
-  );
-  results.push([
-    'Export of the idle instances',
-    `${Math.round(Number((await api('/instances?status=idle')).total) / (exported / 1000)).toLocaleString('en')} a second`,
-  ]);
-  console.log();
-  printTable(['', ''], results);
-});
+  printTable(['median ms', figure(SMALL), figure(LARGE), 'ratio'], rows);
+}
