@@ -2,7 +2,6 @@
 // Usage: npm run bench:features -- [part...]
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { LEVELS } from '../lib/settings/schema.ts';
 import { Client } from './support/client.ts';
 import { withFarm } from './support/farm.ts';
 import { figure, median, milliseconds, percentile, perSecond, printTable, times } from './support/measuring.ts';
@@ -12,36 +11,13 @@ const CONFIG = 'bench/support/features.config.ts';
 await withFarm(async (farm) => {
   const { sql } = farm.databases.persistence;
   const host = new Client(`${await farm.host(CONFIG)}/bench/features`);
-  const api = farm.api(await farm.console());
 
-  const cycle = async (): Promise<void> => {
-    const { id } = await host.post<{ id: string }>('/Expense/create', { amount: 40, description: 'Taxi' });
-    await host.post('/Expense/decide', { id, approved: true });
-  };
   const untilEnded = async (service: string): Promise<void> => {
     const unfinished = "select from perdure.instances where service = $1 and status in ('active', 'idle') limit 1";
     while ((await sql(unfinished, [service])).length > 0) await sleep(5);
   };
 
   const parts: Record<string, () => Promise<void>> = {
-    async levels() {
-      const rates = new Map<string, number[]>(LEVELS.map((level) => [level, []]));
-      // In rounds, so that a slow spell of the machine does not fall on one level.
-      for (let round = 0; round < 3; round++) {
-        for (const [monitoring, seen] of rates) {
-          await api.send('PATCH', '/settings?scope=farm', JSON.stringify({ monitoring }));
-          await perSecond(1, 64, cycle);
-          seen.push(await perSecond(3, 64, cycle));
-        }
-      }
-      await api.send('PATCH', '/settings?scope=farm', JSON.stringify({ monitoring: null }));
-      const rateAt = (level: string): number => percentile(rates.get(level) ?? [], 0.5);
-      printTable(
-        ['monitoring', 'cycles a second', 'against off'],
-        LEVELS.map((level) => [level, figure(rateAt(level)), `${Math.round((100 * rateAt(level)) / rateAt('off'))}%`]),
-      );
-    },
-
     async state() {
       const rows: string[][] = [];
       for (const count of [10, 300, 10_000]) {
@@ -107,6 +83,7 @@ await withFarm(async (farm) => {
     },
 
     async commands() {
+      const consoleStart = await milliseconds(() => farm.console());
       const command = (...args: string[]): Promise<number> => median(async () => farm.command(...args));
       printTable(
         ['command', 'ms'],
@@ -114,13 +91,13 @@ await withFarm(async (farm) => {
           ['perdure --help', figure(await command('--help'))],
           ['perdure instances list', figure(await command('instances', 'list'))],
           ['perdure host, until it listens', figure(await milliseconds(() => farm.host(CONFIG)))],
-          ['perdure console, until it listens', figure(await milliseconds(() => farm.console()))],
+          ['perdure console, until it listens', figure(consoleStart)],
         ],
       );
     },
   };
 
-  await perSecond(5, 64, cycle);
+  await perSecond(5, 64, () => host.post('/Basket/Fill', { id: randomUUID(), lines: [] }));
   for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts)) {
     const part = parts[name];
     if (!part) throw new Error(`There is no part ${name}. There are: ${Object.keys(parts).join(', ')}.`);

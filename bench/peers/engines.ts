@@ -7,11 +7,11 @@ import { fileURLToPath } from 'node:url';
 import type { Database } from '../../lib/db/database.ts';
 import { startProgram } from './programs.ts';
 
-/** Where the load goes. */
-export const PORT = 4701;
-const [RESTATE_WORKER, RESTATE_ADMIN] = [4702, 4703];
+const [PORT, RESTATE_WORKER, RESTATE_ADMIN] = [4701, 4702, 4703];
 
 export interface Engine {
+  /** Where the load goes. */
+  readonly port: number;
   readonly usesPostgres: boolean;
   start(folder: string, database: Database | undefined): Promise<ChildProcess[]>;
   createPath(): string;
@@ -20,33 +20,22 @@ export interface Engine {
 
 const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 
-function perdure(monitoring?: string): Engine {
+export function perdureAt(port: number): Engine {
+  const command = [process.execPath, here('../../dist/perdure.js'), 'host', '--config', here('../perdure.config.ts')];
   return {
+    port,
     usesPostgres: true,
     createPath: () => '/bench/expenses/Expense/create',
     decidePath: () => '/bench/expenses/Expense/decide',
     async start(folder, database) {
-      const command = [
-        process.execPath,
-        here('../../dist/perdure.js'),
-        'host',
-        '--config',
-        here('../perdure.config.ts'),
-      ];
-      const host = await startProgram(command, PORT, { PERDURE_DATABASE_URL: String(database?.url) }, folder);
-      if (monitoring) {
-        await database?.sql(
-          "insert into perdure.settings (scope, name, value) values ('farm', 'monitoring', to_jsonb($1::text))",
-          [monitoring],
-        );
-        await database?.sql('update perdure.farm set revision = revision + 1');
-      }
-      return [host];
+      const variables = { PERDURE_DATABASE_URL: String(database?.url), PERDURE_HOST_PORT: String(port) };
+      return [await startProgram(command, port, variables, folder)];
     },
   };
 }
 
 const dbos: Engine = {
+  port: PORT,
   usesPostgres: true,
   createPath: () => '/create',
   decidePath: () => '/decide',
@@ -74,6 +63,7 @@ admin = { bind-address = "127.0.0.1:${RESTATE_ADMIN}", disable-web-ui = true }
 ingress = { bind-address = "127.0.0.1:${PORT}" }`;
 
 const restate: Engine = {
+  port: PORT,
   usesPostgres: false,
   createPath: () => `/Expense/${randomUUID()}/create`,
   decidePath: (id) => `/Expense/${id.slice('R-'.length)}/decide`,
@@ -98,10 +88,9 @@ const restate: Engine = {
 };
 
 export const ENGINES: Readonly<Record<string, Engine>> = {
-  perdure: perdure(),
+  perdure: perdureAt(PORT),
   restate,
   dbos,
-  'perdure-unmonitored': perdure('off'),
 };
 
 async function postUntilAccepted(place: string, body: object): Promise<void> {

@@ -1,13 +1,15 @@
 import { Client } from 'undici';
-import { type Engine, PORT } from './engines.ts';
+import { times } from '../support/measuring.ts';
+import type { Engine } from './engines.ts';
 
 /** One connection that waits for each answer before its next call, and checks it. */
 export class Caller {
   private readonly engine: Engine;
-  private readonly client = new Client(`http://127.0.0.1:${PORT}`);
+  private readonly client: Client;
 
   constructor(engine: Engine) {
     this.engine = engine;
+    this.client = new Client(`http://127.0.0.1:${engine.port}`);
   }
 
   async create(number: number): Promise<string> {
@@ -23,6 +25,10 @@ export class Caller {
     const { status } = await this.post(this.engine.decidePath(id), { id, approved });
     if (status !== (approved ? 'approved' : 'rejected'))
       throw new Error(`decide has answered with the status ${status}.`);
+  }
+
+  async cycle(number: number): Promise<void> {
+    await this.decide(await this.create(number), number % 2 === 0);
   }
 
   close(): Promise<void> {
@@ -50,22 +56,24 @@ export class Caller {
 
 export interface Load {
   readonly callers: number;
-  readonly seconds: number;
+  readonly seconds?: number;
   readonly most?: number;
 }
 
 export async function runLoad(
   engine: Engine,
-  { callers, seconds, most = 500_000 }: Load,
-  task: (caller: Caller, number: number) => Promise<unknown>,
+  { callers: width, seconds, most = Number.POSITIVE_INFINITY }: Load,
+  task: (caller: Caller, number: number) => Promise<unknown> = (caller, number) => caller.cycle(number),
 ): Promise<{ count: number; perSecond: number }> {
+  const callers = Array.from({ length: width }, () => new Caller(engine));
   const began = performance.now();
-  let count = 0;
-  const keepCalling = async (): Promise<void> => {
-    const caller = new Caller(engine);
-    while (count < most && performance.now() - began < seconds * 1000) await task(caller, count++);
-    await caller.close();
-  };
-  await Promise.all(Array.from({ length: callers }, keepCalling));
-  return { count, perSecond: count / ((performance.now() - began) / 1000) };
+  const count = await times(most, width, (number, lane) => task(callers[lane] as Caller, number), seconds);
+  const perSecond = count / ((performance.now() - began) / 1000);
+  await Promise.all(callers.map((caller) => caller.close()));
+  return { count, perSecond };
+}
+
+/** Starts instances that then wait. */
+export async function park(engine: Engine, count: number): Promise<void> {
+  await runLoad(engine, { callers: 64, most: count }, (caller, number) => caller.create(number));
 }

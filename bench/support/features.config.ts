@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { defineConfig, defineService, z } from 'perdure';
-import { expense } from '../perdure.config.ts';
 
 const id = z.object({ id: z.string() });
 const byId = { id: (request: { id: string }): string => request.id };
@@ -63,5 +62,5 @@ const fan = defineService({
 });
 
 export default defineConfig({
-  sites: { bench: { features: { open: true, services: [expense, basket, alarm, fan] } } },
+  sites: { bench: { features: { open: true, services: [basket, alarm, fan] } } },
 });

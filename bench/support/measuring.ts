@@ -19,13 +19,13 @@ export async function median(work: () => Promise<unknown>): Promise<number> {
 export async function times(
   count: number,
   width: number,
-  task: (index: number) => Promise<unknown>,
+  task: (index: number, lane: number) => Promise<unknown>,
   seconds: number = Number.POSITIVE_INFINITY,
 ): Promise<number> {
   const deadline = performance.now() + seconds * 1000;
   let next = 0;
-  const work = async (): Promise<void> => {
-    while (next < count && performance.now() < deadline) await task(next++);
+  const work = async (_: unknown, lane: number): Promise<void> => {
+    while (next < count && performance.now() < deadline) await task(next++, lane);
   };
   await Promise.all(Array.from({ length: width }, work));
   return next;
