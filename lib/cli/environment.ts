@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { z } from 'zod';
 import type { DatabaseUrls } from '../db/database.ts';
 import { findEmbedded, hasEmbeddedData, startEmbedded } from '../db/embedded/server.ts';
+import { SERVER_NAME, SERVER_NAME_RULE } from '../settings/scope.ts';
 import { describeIssue } from '../workflow/values/fields.ts';
 
 const port = z.coerce.number('Expected a port number').int().min(0).max(65_535);
@@ -18,10 +19,7 @@ const schema = z.object({
   PERDURE_CONSOLE_PORT: port.default(4700),
   PERDURE_HOST_PORT: port.default(4701),
   PERDURE_BIND: z.string().default('127.0.0.1'),
-  PERDURE_SERVER: z
-    .string()
-    .regex(/^[\w.-]{1,100}$/, 'A name holds only letters, digits, and . - _')
-    .default(hostname()),
+  PERDURE_SERVER: z.string().regex(SERVER_NAME, SERVER_NAME_RULE).default(hostname()),
   PERDURE_URL: webAddress.optional(),
   PERDURE_CONSOLE_URL: webAddress.optional(),
   PERDURE_TOKEN: z.string().optional(),

@@ -16,6 +16,7 @@ import { Execution } from '../workflow/interpreter/execution.ts';
 import { readSnapshot, type Variables } from '../workflow/interpreter/snapshot.ts';
 import type { Surroundings } from '../workflow/interpreter/surroundings.ts';
 import { hasWork, nextTimer, standingActivities, timersOf } from '../workflow/interpreter/waits.ts';
+import type { FaultInfo } from '../workflow/values/fault.ts';
 import type { Key } from '../workflow/values/key.ts';
 import { present } from '../workflow/values/sensitive.ts';
 import type { HostedService } from './hosted-service.ts';
@@ -217,6 +218,11 @@ export class ClaimedInstance {
       await release(this.at.runtime, this.at.store, { target: { id: this.id }, token: this.token, suspension });
     if (suspension || this.execution.ending) this.isClaimed = false;
     else this.letGo(undefined);
+  }
+
+  logFault({ activity, code, message }: FaultInfo, consequence: string): void {
+    const { runtime, service } = this.at;
+    runtime.log.warn({ service: service.name, instance: this.id, activity, code }, `${consequence} ${message}`);
   }
 
   /** After a commit whose outcome is unknown. It may even have created the instance. */

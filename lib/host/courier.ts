@@ -41,15 +41,17 @@ export class Courier {
     if (recorder.wants('message.sent')) recorder.traceId = span.traceId;
     recorder.add('message.body', activity, { request: message.request });
 
+    const to = 'url' in message.to ? new URL(message.to.url).host : `${message.to.service}.${message.to.operation}`;
     let outcome = 'delivered';
     try {
       const reply = await this.carry(message, dispatch, traceparentOf(span));
       return message.declared.reply && readReply(message.declared.reply, reply);
     } catch (error) {
       outcome = error instanceof CallError || error instanceof Fault ? error.code : 'unreachable';
-      throw error instanceof CallError && !error.isPassing ? new Fault(error.code, error.message, error.data) : error;
+      if (!(error instanceof CallError)) throw error;
+      if (!error.isPassing) throw new Fault(error.code, error.message, error.data);
+      throw Object.assign(error, { message: `${to}: ${error.message}` });
     } finally {
-      const to = 'url' in message.to ? new URL(message.to.url).host : `${message.to.service}.${message.to.operation}`;
       recorder.add(
         'message.sent',
         activity,

@@ -2,7 +2,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { InstanceStore, Target } from '../persistence/store.ts';
 import type { Recorder } from '../tracking/recorder.ts';
 import { type Span, spanUnder } from '../tracking/trace.ts';
-import type { Definition } from '../workflow/definition/definition.ts';
 import type { Message } from '../workflow/interpreter/snapshot.ts';
 import { awaitedOperations, receiverOf } from '../workflow/interpreter/waits.ts';
 import type { FaultInfo } from '../workflow/values/fault.ts';
@@ -214,7 +213,7 @@ export class Delivery {
       onReply: (reply) => this.complete(reply),
     });
     if (served.kind === 'saved') return { instanceId: id, reply: served.reply };
-    if (served.kind === 'failed') throw this.faulted(execution.definition, served.fault);
+    if (served.kind === 'failed') throw this.faulted(instance, served.fault);
 
     // Two starts with the same key have raced. The loser now finds the winner.
     if (served.kind === 'lost' || (instance.revision === 0 && keys.some(({ value }) => value === served.key.value)))
@@ -289,9 +288,13 @@ export class Delivery {
     return { runtime: this.runtime, service: this.call.service, store, recorder: this.recorder };
   }
 
-  private faulted(definition: Definition, { code, message, data }: FaultInfo): CallError {
-    const declared = definition.operations[this.call.operation]?.faults?.[code]?.safeEncode(data ?? {});
+  private faulted(instance: ClaimedInstance, fault: FaultInfo): CallError {
+    const { code, message, data } = fault;
+    const declared = instance.execution.definition.operations[this.call.operation]?.faults?.[code]?.safeEncode(
+      data ?? {},
+    );
     if (declared?.success) return new CallError({ status: DECLARED_FAULT, code, detail: message, data: declared.data });
+    instance.logFault(fault, 'A fault has failed a call.');
     return refusal('workflow-fault', 'The call has failed, and has changed nothing. Its operators can see why.');
   }
 

@@ -4,9 +4,10 @@ import { pino } from 'pino';
 import type { Log } from '../duties/repeat.ts';
 import { everywhere } from '../settings/inheritance.ts';
 import type { SettingValues } from '../settings/schema.ts';
+import { SERVER_NAME, SERVER_NAME_RULE } from '../settings/scope.ts';
 import { Callers } from './callers.ts';
 import { DatabaseClock } from './clock.ts';
-import { type Config, deploymentsOf, type Setup } from './config.ts';
+import { type Config, ConfigError, deploymentsOf, type Setup } from './config.ts';
 import { assertInstancesFit } from './deployment-check.ts';
 import { Engine } from './engine.ts';
 import { HostHandle } from './handle.ts';
@@ -54,6 +55,7 @@ export class Host extends HostHandle {
 /** Starts a host in this process. */
 export async function startHost(options: HostOptions): Promise<Host> {
   const { config, databaseUrl, trackingUrl, server = hostname(), port, bind = '127.0.0.1', log = pino() } = options;
+  if (!SERVER_NAME.test(server)) throw new ConfigError(`The server "${server}": ${SERVER_NAME_RULE}.`);
   const cleanUps: (() => unknown)[] = [];
   const onStop = (cleanUp: () => unknown): void => void cleanUps.push(cleanUp);
   const stop = async (): Promise<void> => {

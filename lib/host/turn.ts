@@ -239,6 +239,7 @@ export class Turn {
   private suspension(): Suspension | undefined {
     const { fault } = this;
     if (!fault) return undefined;
+    this.instance.logFault(fault, 'A fault has suspended an instance.');
     this.instance.at.recorder.add('instance.suspended', fault.activity, { cause: 'fault' });
     return { cause: 'fault', code: fault.code, reason: fault.message, activity: fault.activity };
   }

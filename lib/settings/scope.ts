@@ -5,6 +5,9 @@ export type ScopeKind = (typeof SCOPE_KINDS)[number];
 /** `farm`, `server:web-1`, `site:acme`, `app:acme/finance` or `service:acme/finance/ExpenseReport`. */
 export type Scope = 'farm' | `${Exclude<ScopeKind, 'farm'>}:${string}`;
 
+export const SERVER_NAME = /^[\w.-]{1,100}$/;
+export const SERVER_NAME_RULE = 'A name holds only letters, digits, and . - _';
+
 /** Where a service is hosted. */
 export interface Place {
   readonly site: string;

@@ -161,3 +161,14 @@ test('calls beyond the limit queue, those beyond the queue get 429, and the dash
     401,
   );
 });
+
+test("a fault that suspends an instance is in the host's log, with its sensitive values masked", async () => {
+  await api.post('/services/Vault/operations/Deposit', {
+    request: { id: 'logged', note: '', label: '', pin: '48151623', error: 'Jammed' },
+  });
+  expect(JSON.parse(await farm.host.printed(/^(.*Jammed.*)$/m))).toMatchObject({
+    service: 'Vault',
+    activity: 'Inspect',
+    msg: 'A fault has suspended an instance. Jammed with the pin ••••••',
+  });
+});

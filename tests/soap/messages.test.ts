@@ -114,6 +114,8 @@ test("the size limit and SOAP's own rules hold", async () => {
   expect(faultOf(await echo(envelope('', '', 'urn:soap-9')))).toMatch(/^s:VersionMismatch/);
   expect(faultOf(await echo(envelope('<Echo/>')))).toMatch(/^f:ActionNotSupported No operation takes .* no namespace/);
   expect(faultOf(await echo(plain, { 'content-type': 'multipart/related; boundary=b' }))).toContain('MTOM');
+  for (const type of ['xml', '', 'text/ xml'])
+    expect(faultOf(await echo(plain, { 'content-type': type }))).toContain('Content-Type is malformed');
 
   const withHeader = (attributes) => plain.replace('<e:Header>', `<e:Header><Security xmlns="urn:s" ${attributes}/>`);
   expect(faultOf(await echo(withHeader('e:mustUnderstand="1"')))).toMatch(/^s:MustUnderstand/);

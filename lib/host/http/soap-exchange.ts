@@ -71,6 +71,8 @@ export class SoapExchange {
     const { headers } = request;
     callers.verify(service, undefined, headers);
 
+    if (headers['content-type'] !== undefined && !request.mediaType)
+      throw new UnreadableBody('The Content-Type is malformed. Send text/xml or application/soap+xml.');
     const { essence, params } = new MIMEType(headers['content-type'] ?? MEDIA_TYPES.s);
     if (essence.startsWith('multipart/') || essence.includes('msbin')) {
       throw new UnreadableBody('MTOM and binary encoding are not supported. Send the envelope as text.');
