@@ -30,6 +30,10 @@ export function flowOf(root: ActivityOutline): { boxes: Box[]; arrows: Arrow[] }
   return flow;
 }
 
+export function isUnnamed({ name, kind }: ActivityOutline): boolean {
+  return name.includes('/') || name === kind;
+}
+
 export function kindLabel(kind: string): string {
   return kind.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`).replace(/^./, (first) => first.toUpperCase());
 }
@@ -64,11 +68,13 @@ class Flow {
     // A receive's own handler is part of the receive.
     const plainHandler =
       activity.operation && child('handle')?.kind === 'step' && child('handle')?.name === `${name}/handle`;
-    const isUnnamed = name.includes('/') || name === kind;
     const box = {
       id: name,
       kind,
-      title: isUnnamed && !activity.operation && kind !== 'step' ? kindLabel(kind) : (name.split('/').at(-1) ?? name),
+      title:
+        isUnnamed(activity) && !activity.operation && kind !== 'step'
+          ? kindLabel(kind)
+          : (name.split('/').at(-1) ?? name),
       caption: activity.caption,
     };
     const head = this.box({ ...box, activities: plainHandler ? [name, `${name}/handle`] : [name] }, incoming);

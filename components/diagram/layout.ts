@@ -1,5 +1,5 @@
 import { graphlib, layout } from '@dagrejs/dagre';
-import type { ActivityOutline } from '@/lib/workflow/definition/outline';
+import { type ActivityOutline, flattenOutline } from '@/lib/workflow/definition/outline';
 import { type Arrow, type Box, flowOf } from './flow';
 
 export interface Point {
@@ -22,9 +22,13 @@ export function drawingOf(tree: ActivityOutline): Drawing {
   for (const { id, kind } of boxes)
     graph.setNode(id, kind === 'start' || kind === 'end' ? { width: 14, height: 14 } : { width: 216, height: 44 });
   for (const [index, { from, to, label }] of arrows.entries()) {
-    graph.setEdge(from, to, label ? { width: label.length * 6 + 8, height: 14, labelpos: 'c' } : {}, String(index));
+    // A heavier arrow is kept shorter, so that the branches of a fork begin side by side.
+    const weight = arrows.some((other, place) => other.from === from && place !== index) ? 2 : 1;
+    const room = label ? { width: label.length * 6 + 8, height: 14, labelpos: 'c' as const } : {};
+    graph.setEdge(from, to, { weight, ...room }, String(index));
   }
-  layout(graph);
+  // Nested activities need no untangling, and it would only shuffle their branches out of the order they are written in.
+  layout(graph, { disableOptimalOrderHeuristic: !flattenOutline(tree).some((activity) => activity.graph) });
 
   return {
     width: graph.graph().width ?? 0,

@@ -1,9 +1,19 @@
 import type { InstanceDetail } from '@/lib/admin/instances/detail';
 import type { ActivityFigures } from '@/lib/admin/monitoring/activities';
 import { counted, formatCount, formatLength } from '../ui/format';
-import type { Mark } from './diagram';
 import type { Box } from './flow';
 import type { Drawing } from './layout';
+
+/** The most telling first. `inside` is an activity around one that is `here` or has `failed`. */
+const STATES = ['failed', 'here', 'inside', 'passed'] as const;
+
+/** What is known of one box: an instance's place and path, or a service's figures. */
+export interface Mark {
+  readonly state?: (typeof STATES)[number] | undefined;
+  readonly count?: string | undefined;
+  readonly note?: string | undefined;
+  readonly href?: string | undefined;
+}
 
 /** An instance's place, and the path that its records show. */
 export function marksOfInstance(
@@ -14,11 +24,13 @@ export function marksOfInstance(
   const stateOf = (activity: string): Mark['state'] => {
     if (instance.faults.some((fault) => fault.activity === activity)) return 'failed';
     if (instance.activities.includes(activity)) return 'here';
-    return completed.has(activity) || instance.underWay.includes(activity) ? 'passed' : undefined;
+    if (instance.underWay.includes(activity)) return 'inside';
+    return completed.has(activity) ? 'passed' : undefined;
   };
-  const markOf = ({ activities, closes = '' }: Box): Mark => ({
-    state: completed.has(closes) ? 'passed' : activities.map(stateOf).find((state) => state !== undefined),
-  });
+  const markOf = ({ activities, closes = '' }: Box): Mark => {
+    const states = stateOf(closes) === 'passed' ? ['passed'] : activities.map(stateOf);
+    return { state: STATES.find((state) => states.includes(state)) };
+  };
   return Object.fromEntries(boxes.map((box) => [box.id, markOf(box)]));
 }
 
@@ -33,16 +45,15 @@ export function marksOfService(
     const { standing = 0, completed = 0, meanDuration = null } = figures[name] ?? {};
     const faults = activities.reduce((sum, activity) => sum + (figures[activity]?.faults ?? 0), 0);
     const notes = [
-      completed > 0 && `${formatCount(completed)} ×`,
-      meanDuration !== null && formatLength(meanDuration),
-      faults > 0 && `· ${counted(faults, 'fault')}`,
+      completed > 0 && `${formatCount(completed)} × ${formatLength(meanDuration ?? 0)}`,
+      faults > 0 && counted(faults, 'fault'),
     ];
     return [
       [
         id,
         {
           href: instancesAt(name),
-          note: notes.filter(Boolean).join(' ') || undefined,
+          note: notes.filter(Boolean).join(' · ') || undefined,
           count: standing > 0 ? formatCount(standing) : '',
           state: faults > 0 ? 'failed' : standing > 0 ? 'here' : undefined,
         },

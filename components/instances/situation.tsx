@@ -44,6 +44,7 @@ function sentenceOf({
   const because = reason ? (
     <>
       : <b>{reason}</b>
+      {!/[.!?]$/.test(reason) && '.'}
     </>
   ) : (
     '.'

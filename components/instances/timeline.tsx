@@ -1,6 +1,8 @@
 import { clsx } from 'clsx';
 import type { ReactNode } from 'react';
 import type { EventView } from '@/lib/admin/monitoring/events';
+import { type ActivityOutline, flattenOutline } from '@/lib/workflow/definition/outline';
+import { isUnnamed } from '../diagram/flow';
 import { SpanBar } from '../events/span-bar';
 import { summaryOf } from '../events/summary';
 import { activityLabel } from '../ui/format';
@@ -11,8 +13,16 @@ import { Time } from '../ui/time';
 
 const NOTABLE_PAUSE = 100;
 
+export interface TimelineProps {
+  readonly events: readonly EventView[];
+  /** With it, the records of activities that only hold others together are left out. */
+  readonly tree: ActivityOutline | undefined;
+  readonly empty: string;
+}
+
 /** One page of an instance's records. A bar is a record's duration or, in grey, the pause before it. */
-export function Timeline({ events, empty }: { events: readonly EventView[]; empty: string }): ReactNode {
+export function Timeline({ events: all, tree, empty }: TimelineProps): ReactNode {
+  const events = tree ? withoutStructure(all, tree) : all;
   const ends = events.map(({ at }) => Date.parse(at));
   const starts = events.map(({ at, duration = 0 }) => Date.parse(at) - duration);
   const extent = { from: Math.min(...starts), to: Math.max(...ends) };
@@ -65,4 +75,17 @@ export function Timeline({ events, empty }: { events: readonly EventView[]; empt
       }}
     />
   );
+}
+
+/** An unnamed sequence, loop or assignment says nothing that the records around it do not. Nor does a receive's handler. */
+function withoutStructure(events: readonly EventView[], tree: ActivityOutline): readonly EventView[] {
+  const isStructure = ({ kind, role, children }: ActivityOutline): boolean =>
+    children.length > 0 || kind === 'assign' || role === 'handle';
+  const names = new Set(
+    flattenOutline(tree).flatMap((activity) => (isUnnamed(activity) && isStructure(activity) ? activity.name : [])),
+  );
+  const telling = events.filter(
+    ({ type, severity, name = '' }) => !(type.startsWith('activity.') && severity === 'info' && names.has(name)),
+  );
+  return telling.length > 0 ? telling : events;
 }

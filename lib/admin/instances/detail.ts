@@ -8,6 +8,7 @@ import { readIfPossible, type Snapshot, variablesOf } from '../../workflow/inter
 import { readableKey } from '../../workflow/values/key.ts';
 import { type Json, present } from '../../workflow/values/sensitive.ts';
 import { defineUseCase } from '../use-case.ts';
+import { type Locals, maskedLocals } from './locals.ts';
 import { locate } from './locate.ts';
 import { type InstanceRow, isoTime, rowOf } from './row.ts';
 
@@ -31,6 +32,8 @@ export interface InstanceDetail extends InstanceRow {
   readonly revision: number;
   /** Null for an observer, and if the state cannot be read. */
   readonly variables: Json;
+  /** Of the first 20 activities under way that have any. Empty for an observer. */
+  readonly locals: readonly Locals[];
   readonly keys: readonly { name: string; value: string | null }[];
   readonly waits: readonly InstanceWait[];
   readonly faults: readonly InstanceFault[];
@@ -57,6 +60,7 @@ export const getInstance = defineUseCase(
       scope: scopeOf(service),
       revision: instance.revision,
       variables: seesData ? maskedVariables(instance, versions) : null,
+      locals: seesData && standing ? maskedLocals(standing, hiddenFields(service.name, versions)) : [],
       keys: instance.keys.map(({ name, value }) => ({ name, value: seesData ? readableKey(value) : null })),
       waits: standing
         ? waitsOf(
@@ -75,11 +79,14 @@ export const getInstance = defineUseCase(
   },
 );
 
-/** A field that any version marks sensitive is masked in all. */
 export function maskedVariables({ state, service }: StoredInstance, versions: readonly PublishedVersion[]): Json {
   const snapshot = readIfPossible(state);
-  const hidden = new Set(versions.flatMap((version) => (version.service === service ? version.outline.sensitive : [])));
-  return snapshot ? present(variablesOf(snapshot), hidden) : null;
+  return snapshot ? present(variablesOf(snapshot), hiddenFields(service, versions)) : null;
+}
+
+/** A field that any version marks sensitive is masked in all. */
+function hiddenFields(service: string, versions: readonly PublishedVersion[]): Set<string> {
+  return new Set(versions.flatMap((version) => (version.service === service ? version.outline.sensitive : [])));
 }
 
 function waitsOf({ frames }: Snapshot, version: PublishedVersion | undefined): InstanceWait[] {

@@ -1,5 +1,6 @@
 import { List } from 'lucide-react';
 import type { Metadata } from 'next';
+import { Fragment } from 'react';
 import { attempt } from '@/app/_server/outcome';
 import { screen } from '@/app/_server/screen';
 import { Diagram } from '@/components/diagram/diagram';
@@ -14,7 +15,7 @@ import { WaitActions } from '@/components/instances/wait-actions';
 import { address } from '@/components/ui/address';
 import { Copyable } from '@/components/ui/copyable';
 import { Facts, JsonBlock } from '@/components/ui/facts';
-import { shortId } from '@/components/ui/format';
+import { activityLabel, shortId } from '@/components/ui/format';
 import { Link } from '@/components/ui/link';
 import { Notice } from '@/components/ui/states';
 import { StatusLabel } from '@/components/ui/status';
@@ -34,11 +35,11 @@ export default screen(async (visit) => {
   if (problem?.code === 'not-found') return onlyOnRecord(visit, id, problem.message);
   if (problem) throw new AdminError(problem.code, problem.message);
 
-  const [service, path, audit, timeline] = await Promise.all([
-    getService(session, { service: instance.service, version: instance.version }),
+  const service = await getService(session, { service: instance.service, version: instance.version });
+  const [path, audit, timeline] = await Promise.all([
     attempt(listEvents(session, { instance: id, type: 'activity.completed', limit: 200 })),
     listAudit(session, { target: instance.id, limit: 20 }),
-    timelineOf(visit, id),
+    timelineOf(visit, id, { tree: service.outline.tree, usual: instance.status === 'suspended' ? 'latest' : 'first' }),
   ]);
   const drawing = drawingOf(service.outline.tree);
   const completed = new Set(path.value?.items.flatMap(({ name }) => name ?? []));
@@ -108,6 +109,12 @@ export default screen(async (visit) => {
             ) : (
               <JsonBlock value={instance.variables} />
             )}
+            {instance.locals.map(({ frame, activity, values }) => (
+              <Fragment key={frame}>
+                <h3 className="text-xs text-muted">Within {activityLabel(activity)}</h3>
+                <JsonBlock value={values} />
+              </Fragment>
+            ))}
           </Section>
           <Section title="Keys">
             <Table

@@ -1,0 +1,96 @@
+'use client';
+
+import { useRouter } from 'next/navigation';
+import { type ReactNode, useState } from 'react';
+import {
+  Bar,
+  CartesianGrid,
+  ComposedChart,
+  Line,
+  ReferenceArea,
+  ResponsiveContainer,
+  Tooltip,
+  XAxis,
+  YAxis,
+} from 'recharts';
+import { formatBytes, formatLength } from '../ui/format';
+import { useClock, wallTime } from '../ui/time';
+import { useAddress } from '../ui/use-address';
+import type { TimeChartProps } from './time-chart';
+
+const compact = new Intl.NumberFormat('en', { notation: 'compact' });
+const FORMATS = { count: compact.format, length: formatLength, bytes: formatBytes };
+const AXIS = { tickLine: false, axisLine: false, tick: { fill: 'var(--color-muted)', fontSize: 11 } };
+const TOOLTIP = {
+  background: 'var(--color-raised)',
+  border: '1px solid var(--color-line)',
+  borderRadius: 8,
+  fontSize: 12,
+  padding: '6px 10px',
+};
+
+export function Plot({ title, points, series, kind, unit = 'count', grain }: TimeChartProps): ReactNode {
+  const [router, here, { zone }] = [useRouter(), useAddress(), useClock()];
+  const [drag, setDrag] = useState<[number, number]>();
+  const spansDays = (points.at(-1)?.at ?? 0) - (points[0]?.at ?? 0) > 86_400_000 * 1.5;
+  const format = FORMATS[unit];
+
+  const zoom = (): void => {
+    setDrag(undefined);
+    if (!drag || !grain || drag[0] === drag[1]) return;
+    const [from, to] = [Math.min(...drag), Math.max(...drag) + grain].map((time) => new Date(time).toISOString());
+    router.push(here.with({ period: undefined, from, to }), { scroll: false });
+  };
+
+  return (
+    <ResponsiveContainer className={grain ? 'cursor-crosshair' : undefined}>
+      <ComposedChart
+        data={[...points]}
+        title={title}
+        margin={{ top: 8, right: 4, bottom: 0, left: 0 }}
+        barCategoryGap="15%"
+        barGap={0}
+        onMouseDown={({ activeLabel }) =>
+          activeLabel !== undefined && setDrag([Number(activeLabel), Number(activeLabel)])
+        }
+        onMouseMove={({ activeLabel }) => drag && activeLabel !== undefined && setDrag([drag[0], Number(activeLabel)])}
+        onMouseUp={zoom}
+        onMouseLeave={zoom}
+      >
+        <CartesianGrid vertical={false} stroke="var(--color-line)" />
+        <XAxis
+          dataKey="at"
+          {...AXIS}
+          minTickGap={40}
+          tickFormatter={(at: number) =>
+            spansDays ? wallTime(at, zone).slice(5, 10) : wallTime(at, zone).slice(11, 16)
+          }
+        />
+        <YAxis
+          {...AXIS}
+          width={unit === 'count' ? 34 : 54}
+          tickCount={4}
+          allowDecimals={unit !== 'count'}
+          tickFormatter={(value: number) => format(value).replace(' ', '\u00a0')}
+        />
+        <Tooltip
+          isAnimationActive={false}
+          contentStyle={TOOLTIP}
+          cursor={{ stroke: 'var(--color-edge)' }}
+          labelFormatter={(at) => wallTime(Number(at), zone).slice(0, 16)}
+          formatter={(value) => (unit === 'count' ? value : format(Number(value)))}
+        />
+        {series.map(({ key, label, colour }) => {
+          const shared = { dataKey: key, name: label, isAnimationActive: false };
+          const paint = `var(--color-${colour})`;
+          return kind === 'lines' ? (
+            <Line key={key} {...shared} stroke={paint} strokeWidth={1.5} dot={{ r: 1.25, fill: paint }} />
+          ) : (
+            <Bar key={key} {...shared} fill={paint} maxBarSize={28} stackId={kind === 'stacked' ? 'all' : undefined} />
+          );
+        })}
+        {drag && <ReferenceArea x1={drag[0]} x2={drag[1]} fill="var(--color-accent)" fillOpacity={0.15} />}
+      </ComposedChart>
+    </ResponsiveContainer>
+  );
+}
