@@ -5,12 +5,12 @@ import { AutoRefresh } from '@/components/frame/auto-refresh';
 import { Doorway, Logo } from '@/components/frame/doorway';
 import { Breadcrumb, FarmLinks, Tabs } from '@/components/frame/navigation';
 import { Palette } from '@/components/frame/palette';
-import { Tree, type TreeService } from '@/components/frame/tree';
+import { Tree } from '@/components/frame/tree';
 import { UserMenu } from '@/components/frame/user-menu';
 import { address } from '@/components/ui/address';
 import { Link } from '@/components/ui/link';
 import { Failed } from '@/components/ui/states';
-import { listAlerts, listServers, listServices } from '@/lib/admin/index';
+import { getTree, listAlerts, listServers } from '@/lib/admin/index';
 import { scopesOf } from '@/lib/admin/roles';
 import { attempt } from '../_server/outcome';
 import { browserSession } from '../_server/session';
@@ -34,20 +34,11 @@ export default async function ConsoleLayout({ children }: { children: ReactNode 
 async function frame(page: ReactNode): Promise<ReactNode> {
   const next = (await headers()).get('x-perdure-address');
   const session = (await browserSession()) ?? redirect(address('/sign-in', { next: next === '/' ? undefined : next }));
-  const [listed, servers, alerts] = await Promise.all([
-    listServices(session, {}),
+  const [tree, servers, alerts] = await Promise.all([
+    getTree(session, {}),
     listServers(session, {}),
     listAlerts(session, {}),
   ]);
-  const services = listed.items.map(
-    ({ site, application, name, counts, isRunning }): TreeService => [
-      site,
-      application,
-      name,
-      counts.suspended,
-      isRunning,
-    ],
-  );
   const reach = {
     wholeFarm: session.may('observer', 'farm'),
     administration: scopesOf(session.actor, 'administrator').length > 0,
@@ -63,12 +54,15 @@ async function frame(page: ReactNode): Promise<ReactNode> {
           <Logo />
         </Link>
         <Breadcrumb />
-        <Palette reach={reach} services={services} />
+        <Palette reach={reach} />
         <UserMenu name={session.actor.name} />
       </header>
       <div className="flex min-h-0 grow flex-col-reverse lg:flex-row">
         <div className="flex shrink-0 flex-col border-t bg-pane lg:w-56 lg:border-t-0 lg:border-r">
-          <Tree services={services} servers={servers.items.map(({ name, state }) => ({ name, state }))} />
+          <Tree
+            whole={tree.isWhole ? tree.branches : undefined}
+            servers={servers.items.map(({ name, state }) => ({ name, state }))}
+          />
           <FarmLinks reach={reach} openAlerts={alerts.items.filter(({ clearedAt }) => clearedAt === null).length} />
         </div>
         <div className="flex min-w-0 grow flex-col">

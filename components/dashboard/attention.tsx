@@ -8,6 +8,9 @@ import { address } from '../ui/address';
 import { activityLabel, counted, formatCount } from '../ui/format';
 import { Link } from '../ui/link';
 
+/** When a host with hundreds of services is lost, the rest of the dashboard must stay in sight. */
+const MOST_OF_A_KIND = 5;
+
 export interface AttentionProps {
   readonly scope: string;
   readonly attention: LiveFigures['attention'];
@@ -50,7 +53,7 @@ export function Attention({
         <b>{counted(longRunning.count, 'instance')}</b> active for over a minute without a save
       </Line>
     ),
-    ...stranded.map(({ service, version, count }) => (
+    ...stranded.slice(0, MOST_OF_A_KIND).map(({ service, version, count }) => (
       <Line
         key={`${service} ${version}`}
         href={address('/instances', { scope, service, version, status: 'active,idle,suspended' })}
@@ -58,11 +61,21 @@ export function Attention({
         <b>{counted(count, 'instance')}</b> of {service} version {version}, which no running host has
       </Line>
     )),
-    ...stopped.map((application) => (
+    stranded.length > MOST_OF_A_KIND && (
+      <Line key="stranded" href={address('/services', { scope })}>
+        <b>{counted(stranded.length - MOST_OF_A_KIND, 'more version')}</b> with instances and no running host
+      </Line>
+    ),
+    ...stopped.slice(0, MOST_OF_A_KIND).map((application) => (
       <Line key={application} href={address('/services', { scope: `app:${application}` })}>
         <b>{application}</b> is stopped: callers get 503, and timers wait
       </Line>
     )),
+    stopped.length > MOST_OF_A_KIND && (
+      <Line key="stopped" href={address('/services', { scope })}>
+        <b>{counted(stopped.length - MOST_OF_A_KIND, 'more application')}</b> stopped
+      </Line>
+    ),
     ...alerts.map(({ id, summary }) => (
       <Line key={id} href="/farm/alerts">
         <b>Alert:</b> {summary}

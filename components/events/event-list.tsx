@@ -3,6 +3,7 @@
 import { ChartGantt, List } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { EventView } from '@/lib/admin/monitoring/events';
+import { InstanceLink } from '../instances/instance-link';
 import { address } from '../ui/address';
 import type { Column } from '../ui/data-table';
 import { JsonBlock } from '../ui/facts';
@@ -10,7 +11,7 @@ import { activityLabel, formatLength } from '../ui/format';
 import { Link } from '../ui/link';
 import { SEVERITY_COLOURS } from '../ui/status';
 import { Time } from '../ui/time';
-import { InstanceLink, RECORD_FILTERS, RecordList, type RecordListProps } from './record-list';
+import { RECORD_FILTERS, RecordList, type RecordListProps } from './record-list';
 import { summaryOf } from './summary';
 
 const COLUMNS: readonly Column<EventView>[] = [
@@ -36,6 +37,7 @@ const COLUMNS: readonly Column<EventView>[] = [
   {
     id: 'summary',
     label: 'Says',
+    fills: true,
     cell: (event) => summaryOf(event) || (event.duration !== undefined && formatLength(event.duration)),
   },
 ];

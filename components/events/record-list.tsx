@@ -7,8 +7,7 @@ import { type Column, DataTable } from '../ui/data-table';
 import { ExportLinks } from '../ui/export-links';
 import { Facts } from '../ui/facts';
 import { FilterBar, type FilterField } from '../ui/filter-bar';
-import { formatCount, shortId } from '../ui/format';
-import { Link } from '../ui/link';
+import { formatCount } from '../ui/format';
 import type { Outcome } from '../ui/outcome';
 import { Pager } from '../ui/pager';
 import { Failed } from '../ui/states';
@@ -103,13 +102,5 @@ export function RecordList<Row extends { id: string }>(props: RecordListProps<Ro
         </>
       )}
     </Workspace>
-  );
-}
-
-export function InstanceLink({ id }: { id: string }): ReactNode {
-  return (
-    <Link href={`/instances/${id}`} className="link py-1 font-mono text-xs" title={id}>
-      {shortId(id)}
-    </Link>
   );
 }

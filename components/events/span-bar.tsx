@@ -14,7 +14,7 @@ export interface SpanBarProps {
 export function SpanBar({ start, duration, extent: { from, to }, kind }: SpanBarProps): ReactNode {
   const share = (length: number): number => (100 * length) / Math.max(to - from, 1);
   return (
-    <div className="flex min-w-52 items-center gap-2">
+    <div className="flex min-w-44 items-center gap-2">
       <div className="relative h-2 grow rounded-sm bg-pane">
         <span
           className={clsx('absolute inset-y-0 min-w-0.5 rounded-sm', COLOURS[kind])}

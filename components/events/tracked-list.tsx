@@ -3,13 +3,14 @@
 import { List } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { TrackedInstance } from '@/lib/admin/monitoring/tracked-instances';
+import { InstanceLink } from '../instances/instance-link';
 import { address } from '../ui/address';
 import type { Column } from '../ui/data-table';
 import { formatLength } from '../ui/format';
 import { Link } from '../ui/link';
 import { StatusLabel } from '../ui/status';
 import { Time } from '../ui/time';
-import { InstanceLink, RECORD_FILTERS, RecordList, type RecordListProps } from './record-list';
+import { RECORD_FILTERS, RecordList, type RecordListProps } from './record-list';
 
 const COLUMNS: readonly Column<TrackedInstance>[] = [
   { id: 'id', label: 'Instance', cell: ({ id }) => <InstanceLink id={id} /> },

@@ -2,7 +2,7 @@
 
 import { ChevronRight } from 'lucide-react';
 import { Fragment, type ReactNode } from 'react';
-import { lineageOf, namesOf, type Scope } from '@/lib/settings/scope';
+import { lineageOf, namesOf } from '@/lib/settings/scope';
 import { address } from '../ui/address';
 import { Link } from '../ui/link';
 import { useAddress } from '../ui/use-address';
@@ -59,7 +59,7 @@ export function Breadcrumb(): ReactNode {
   const [{ scope }, linkTo] = [useAddress(), useScopeLink()];
   return (
     <nav aria-label="Scope" className="flex min-w-0 items-center gap-1 text-muted max-sm:hidden">
-      {lineageOf(scope as Scope).map((part, index) => (
+      {lineageOf(scope).map((part, index) => (
         <Fragment key={part}>
           {index > 0 && <ChevronRight />}
           <Link

@@ -11,12 +11,6 @@ import { StatusLabel } from '../ui/status';
 import { useAddress } from '../ui/use-address';
 import { useResult } from '../ui/use-result';
 import { FARM_PAGES, type Reach, SCOPED_PAGES, within } from './pages';
-import type { TreeService } from './tree';
-
-interface PaletteProps {
-  readonly reach: Reach;
-  readonly services: readonly TreeService[];
-}
 
 interface Suggestion {
   readonly href: string;
@@ -25,7 +19,7 @@ interface Suggestion {
 }
 
 /** One box for an instance's id, a key, a promoted value, a service or a page. */
-export function Palette(props: PaletteProps): ReactNode {
+export function Palette({ reach }: { reach: Reach }): ReactNode {
   const [isOpen, setOpen] = useState(false);
 
   useEffect(() => {
@@ -48,32 +42,30 @@ export function Palette(props: PaletteProps): ReactNode {
       <Dialog.Portal>
         <Dialog.Backdrop className={BACKDROP} />
         <Dialog.Popup aria-label="Find" className={POPUP}>
-          <Finder {...props} onDone={() => setOpen(false)} />
+          <Finder reach={reach} onDone={() => setOpen(false)} />
         </Dialog.Popup>
       </Dialog.Portal>
     </Dialog.Root>
   );
 }
 
-function Finder({ reach, services, onDone }: PaletteProps & { onDone(): void }): ReactNode {
+function Finder({ reach, onDone }: { reach: Reach; onDone(): void }): ReactNode {
   const [router, { scope }] = [useRouter(), useAddress()];
   const [typed, setTyped] = useState('');
   const [position, setPosition] = useState(0);
   const text = typed.trim();
+  const services = useResult('listServices', text ? { text, limit: 6 } : undefined, 120);
   const found = useResult('findInstances', text ? { text } : undefined, 120);
-  const matches = (name: string): boolean => name.toLowerCase().includes(text.toLowerCase());
 
   const suggestions: Suggestion[] = [
     ...within(reach, [...SCOPED_PAGES, ...FARM_PAGES])
-      .filter(({ label }) => matches(label))
+      .filter(({ label }) => label.toLowerCase().includes(text.toLowerCase()))
       .map(({ path, label }) => ({ href: address(path, { scope }), label, note: 'Page' })),
-    ...(text ? services.filter((service) => matches(service.slice(0, 3).join('/'))).slice(0, 6) : []).map(
-      ([site, application, name]) => ({
-        href: address(`/services/${name}`, { scope: `service:${site}/${application}/${name}` }),
-        label: name,
-        note: `Service in ${site}/${application}`,
-      }),
-    ),
+    ...(services?.value?.items ?? []).map(({ site, application, name, scope }) => ({
+      href: address(`/services/${name}`, { scope }),
+      label: name,
+      note: `Service in ${site}/${application}`,
+    })),
     ...(found?.value?.items ?? []).map(({ id, service, status, foundBy }) => ({
       href: `/instances/${id}`,
       label: (

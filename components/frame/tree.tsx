@@ -3,43 +3,39 @@
 import { clsx } from 'clsx';
 import { AppWindow, Boxes, ChevronRight, Globe, Workflow } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { groupBy } from '@/lib/db/grouping';
-import { contains, kindOf, type Scope } from '@/lib/settings/scope';
+import type { ServerView } from '@/lib/admin/servers';
+import type { Branch } from '@/lib/admin/tree';
+import { contains, kindOf, lineageOf, namesOf, type Scope } from '@/lib/settings/scope';
 import { formatCount } from '../ui/format';
 import { Link } from '../ui/link';
 import { ServerDot } from '../ui/status';
 import { useAddress } from '../ui/use-address';
 import { useScopeLink } from './navigation';
+import { useBranches } from './use-branches';
 
-/** More branches than this start out closed, and show this many at a time. */
+/** A branch shows this many of its own at first. */
 const MANY = 40;
 
-export type TreeService = readonly [
-  site: string,
-  application: string,
-  name: string,
-  suspended: number,
-  isRunning: boolean,
-];
+const ICONS: Readonly<Record<string, ReactNode>> = { site: <Globe />, app: <AppWindow />, service: <Workflow /> };
 
-export interface TreeServer {
-  readonly name: string;
-  readonly state: 'alive' | 'stopped' | 'lost';
+export interface TreeProps {
+  /** Absent if it is too large to come with each page. It then starts out closed, except on the way to the page's scope. */
+  readonly whole: readonly Branch[] | undefined;
+  readonly servers: readonly Pick<ServerView, 'name' | 'state'>[];
 }
 
-const LEVELS = [
-  { kind: 'site', Icon: Globe },
-  { kind: 'app', Icon: AppWindow },
-  { kind: 'service', Icon: Workflow },
-] as const;
+interface Folding {
+  isOpen(scope: Scope): boolean;
+  toggle(scope: Scope): void;
+}
 
-export function Tree({
-  services,
-  servers,
-}: {
-  services: readonly TreeService[];
-  servers: readonly TreeServer[];
-}): ReactNode {
+export function Tree({ whole, servers }: TreeProps): ReactNode {
+  const lineage = lineageOf(useAddress().scope);
+  const [toggled, setToggled] = useState<Partial<Record<Scope, boolean>>>({});
+  const isOpen = (scope: Scope): boolean => toggled[scope] ?? (whole !== undefined || lineage.includes(scope));
+  const fetched = useBranches(whole ? undefined : [...lineage, ...(Object.keys(toggled) as Scope[])].filter(isOpen));
+  const toggle = (scope: Scope): void => setToggled({ ...toggled, [scope]: !isOpen(scope) });
+
   return (
     <nav aria-label="Connections" className="grow overflow-y-auto p-2">
       <h2 className="caption px-2 py-1.5">Connections</h2>
@@ -49,71 +45,68 @@ export function Tree({
         <Line key={name} scope={`server:${name}`} label={name} icon={<ServerDot state={state} />} />
       ))}
       <h3 className="px-2 pt-3 pb-1 text-xs text-muted">
-        {services.length > 0 ? 'Sites' : 'No host has published a service yet.'}
+        {whole?.length === 0 ? 'No host has published a service yet.' : 'Sites'}
       </h3>
-      <Branches services={services} depth={0} isSmall={services.length <= MANY} />
+      <Branches branches={whole ?? fetched ?? []} folding={{ isOpen, toggle }} />
     </nav>
   );
 }
 
-interface BranchesProps {
-  readonly services: readonly TreeService[];
-  readonly depth: 0 | 1 | 2;
-  readonly isSmall: boolean;
-}
-
-function Branches({ services, depth, isSmall }: BranchesProps): ReactNode {
-  const current = useAddress().scope as Scope;
-  const [toggled, setToggled] = useState<Record<string, boolean>>({});
-  const [shown, setShown] = useState(MANY);
-  const { kind, Icon } = LEVELS[depth];
-  const branches = [...groupBy(services, (service): Scope => `${kind}:${service.slice(0, depth + 1).join('/')}`)];
+function Branches({ branches, folding }: { branches: readonly Branch[]; folding: Folding }): ReactNode {
+  const current = useAddress().scope;
+  const [most, setMost] = useState(MANY);
+  // What needs an operator is never among the ones left out.
+  const shown = branches.filter(
+    ({ scope, suspended }, index) => index < most || contains(scope, current) || suspended > 0,
+  );
 
   return (
-    <ul className={clsx(depth > 0 && 'ml-3')}>
-      {branches.map(([scope, below], index) => {
-        const leadsHere = kindOf(current) !== 'server' && contains(scope, current);
-        if (index >= shown && !leadsHere) return null;
-        const label = below[0]?.[depth] ?? '';
-        const isOpen = toggled[scope] ?? (isSmall || leadsHere);
-        const suspended = below.reduce((sum, service) => sum + service[3], 0);
-        return (
-          <li key={scope}>
-            <div className="flex items-center">
-              {depth < 2 ? (
-                <button
-                  type="button"
-                  aria-label={`Branches of ${label}`}
-                  aria-expanded={isOpen}
-                  className="flex size-6 shrink-0 cursor-pointer items-center justify-center rounded text-muted hover:bg-hover"
-                  onClick={() => setToggled({ ...toggled, [scope]: !isOpen })}
-                >
-                  <ChevronRight className={clsx(isOpen && 'rotate-90')} />
-                </button>
-              ) : (
-                <span className="w-6 shrink-0" />
-              )}
-              <Line scope={scope} label={label} icon={<Icon />}>
-                {depth === 1 && !below[0]?.[4] && <span className="text-xs text-bad">stopped</span>}
-                {suspended > 0 && (depth === 2 || !isOpen) && (
-                  <span className="text-xs font-semibold text-warning" title="Suspended instances">
-                    {formatCount(suspended)}
-                  </span>
-                )}
-              </Line>
-            </div>
-            {depth < 2 && isOpen && <Branches services={below} depth={depth === 0 ? 1 : 2} isSmall={isSmall} />}
-          </li>
-        );
-      })}
-      {branches.length > shown && (
+    <ul className="[&_ul]:ml-3">
+      {shown.map((branch) => (
+        <BranchItem key={branch.scope} branch={branch} folding={folding} />
+      ))}
+      {branches.length > shown.length && (
         <li>
-          <button type="button" className="action link" onClick={() => setShown(shown * 3)}>
-            {formatCount(branches.length - shown)} more…
+          <button type="button" className="action link" onClick={() => setMost(most * 3)}>
+            {formatCount(branches.length - shown.length)} more…
           </button>
         </li>
       )}
     </ul>
+  );
+}
+
+function BranchItem({ branch, folding }: { branch: Branch; folding: Folding }): ReactNode {
+  const { scope, suspended, isRunning, branches } = branch;
+  const [kind, label = ''] = [kindOf(scope), namesOf(scope).at(-1)];
+  const isOpen = kind !== 'service' && folding.isOpen(scope);
+  return (
+    <li>
+      <div className="flex items-center">
+        {kind === 'service' ? (
+          <span className="w-6 shrink-0" />
+        ) : (
+          <button
+            type="button"
+            aria-label={`Branches of ${label}`}
+            aria-expanded={isOpen}
+            className="flex size-6 shrink-0 cursor-pointer items-center justify-center rounded text-muted hover:bg-hover"
+            onClick={() => folding.toggle(scope)}
+          >
+            <ChevronRight className={clsx(isOpen && 'rotate-90')} />
+          </button>
+        )}
+        <Line scope={scope} label={label} icon={ICONS[kind]}>
+          {kind === 'app' && !isRunning && <span className="text-xs text-bad">stopped</span>}
+          {suspended > 0 && !isOpen && (
+            <span className="text-xs font-semibold text-warning" title="Suspended instances">
+              {formatCount(suspended)}
+            </span>
+          )}
+        </Line>
+      </div>
+      {isOpen && branches && <Branches branches={branches} folding={folding} />}
+    </li>
   );
 }
 

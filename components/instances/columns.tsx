@@ -1,25 +1,17 @@
 import type { InstanceRow } from '@/lib/admin/instances/row';
 import type { Column } from '../ui/data-table';
 import type { FilterField } from '../ui/filter-bar';
-import { activityLabel, formatValue, shortId } from '../ui/format';
-import { Link } from '../ui/link';
+import { activityLabel, formatValue } from '../ui/format';
 import { StatusLabel } from '../ui/status';
 import { Time } from '../ui/time';
+import { InstanceLink } from './instance-link';
 
 export const DEFAULT_COLUMNS = ['id', 'status', 'service', 'activity', 'created', 'due'];
 
 /** Each is a column of the list, and a line of the details pane. */
 export function instanceColumns(promoted: readonly string[]): Column<InstanceRow>[] {
   return [
-    {
-      id: 'id',
-      label: 'Instance',
-      cell: ({ id }) => (
-        <Link href={`/instances/${id}`} className="link py-1 font-mono text-xs" title={id}>
-          {shortId(id)}
-        </Link>
-      ),
-    },
+    { id: 'id', label: 'Instance', cell: ({ id }) => <InstanceLink id={id} /> },
     {
       id: 'status',
       label: 'Status',
@@ -29,7 +21,7 @@ export function instanceColumns(promoted: readonly string[]): Column<InstanceRow
     { id: 'service', label: 'Service', isSortable: true, cell: ({ service }) => service },
     { id: 'version', label: 'Version', isSortable: true, cell: ({ version }) => version },
     { id: 'activity', label: 'Stands at', cell: ({ activities }) => activities.map(activityLabel).join(', ') },
-    { id: 'reason', label: 'Reason', cell: ({ reason, fault }) => reason ?? fault },
+    { id: 'reason', label: 'Reason', fills: true, cell: ({ reason, fault }) => reason ?? fault },
     ...promoted.map(
       (name): Column<InstanceRow> => ({
         id: `var.${name}`,
@@ -46,11 +38,17 @@ export function instanceColumns(promoted: readonly string[]): Column<InstanceRow
     },
     { id: 'created', label: 'Created', isSortable: true, cell: ({ createdAt }) => <Time at={createdAt} /> },
     { id: 'updated', label: 'Updated', isSortable: true, cell: ({ updatedAt }) => <Time at={updatedAt} /> },
-    { id: 'due', label: 'Due', isSortable: true, cell: ({ dueAt }) => dueAt && <Time at={dueAt} /> },
+    {
+      id: 'due',
+      label: 'Due',
+      isSortable: true,
+      // A failed step counts as due, but only a resume runs it.
+      cell: ({ dueAt, cause }) => dueAt && cause !== 'fault' && <Time at={dueAt} />,
+    },
   ];
 }
 
-export function instanceFilters(services: readonly string[], promoted: readonly string[]): FilterField[] {
+export function instanceFilters(services: readonly string[] | undefined, promoted: readonly string[]): FilterField[] {
   const times = ['Created', 'Updated', 'Due'].flatMap((label): FilterField[] => [
     { name: `${label.toLowerCase()}From`, label: `${label} from`, kind: 'time' },
     { name: `${label.toLowerCase()}To`, label: `${label} before`, kind: 'time' },

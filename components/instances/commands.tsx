@@ -17,6 +17,6 @@ export function InstanceCommands({ instance: { id, status, cause } }: { instance
   ));
 }
 
-export function BulkCommands({ filter }: { filter: Readonly<Record<string, unknown>> }): ReactNode {
-  return [...COMMANDS, 'migrate' as const].map((name) => <CommandDialog key={name} command={name} filter={filter} />);
+export function BulkCommands(props: { filter: Readonly<Record<string, unknown>>; disabled: boolean }): ReactNode {
+  return [...COMMANDS, 'migrate' as const].map((name) => <CommandDialog key={name} command={name} {...props} />);
 }

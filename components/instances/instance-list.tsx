@@ -24,7 +24,8 @@ export interface InstanceListProps {
   readonly outcome: Outcome<List>;
   /** The part of the address that says which instances. */
   readonly filter: Query;
-  readonly services: readonly string[];
+  /** Absent if there are too many to choose from. */
+  readonly services: readonly string[] | undefined;
   readonly promoted: readonly string[];
   readonly views: readonly View[];
   readonly mayOperate: boolean;
@@ -46,7 +47,7 @@ export function InstanceList({
 
   // Within one service, what it promotes is what tells its instances apart.
   const usual =
-    services.length === 1
+    services?.length === 1
       ? [...DEFAULT_COLUMNS.filter((id) => id !== 'service'), ...promoted.slice(0, 3).map((name) => `var.${name}`)]
       : DEFAULT_COLUMNS;
   const suspendedOnly = valuesOf(here.query.status).join() === 'suspended';
@@ -85,7 +86,10 @@ export function InstanceList({
                 {only ? (
                   <InstanceCommands instance={only} />
                 ) : (
-                  <BulkCommands filter={selected.length > 0 ? { ids: selected.map(({ id }) => id) } : filter} />
+                  <BulkCommands
+                    filter={selected.length > 0 ? { ids: selected.map(({ id }) => id) } : filter}
+                    disabled={selected.length + list.total === 0}
+                  />
                 )}
               </div>
             )}

@@ -4,7 +4,7 @@ import { Send } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { perform, type ResultOf } from '@/app/actions';
 import type { JsonSchema } from '@/lib/workflow/definition/outline';
-import { InstanceLink } from '../events/record-list';
+import { InstanceLink } from '../instances/instance-link';
 import { CloseButton, Dialog } from '../ui/dialog';
 import { JsonBlock } from '../ui/facts';
 import { Field, ReasonField, SelectField, TextField } from '../ui/field';

@@ -5,11 +5,17 @@ import { type ReactNode, useId } from 'react';
 import type { SettingView } from '@/lib/admin/settings';
 import type { Setting } from '@/lib/settings/schema';
 import { address } from '../ui/address';
+import { counted } from '../ui/format';
 import { Link } from '../ui/link';
 import { Time } from '../ui/time';
 
-export interface SettingField extends Pick<Setting, 'label' | 'section' | 'help' | 'choices' | 'warning'>, SettingView {
+export interface SettingField
+  extends Pick<Setting, 'label' | 'section' | 'help' | 'choices' | 'warning'>,
+    Omit<SettingView, 'overriddenAt' | 'differsOn'> {
   readonly name: string;
+  /** The first few scopes and servers at which it has another value, and how many more there are. */
+  readonly exceptions: readonly { scope: string; value: unknown }[];
+  readonly moreExceptions: number;
 }
 
 export function describeValue({ choices }: Pick<Setting, 'choices'>, value: unknown): string {
@@ -28,10 +34,9 @@ export interface SettingRowProps {
 }
 
 export function SettingRow({ field, scope, draft, onChange }: SettingRowProps): ReactNode {
-  const { name, label, help, choices, from, until, inherited, overriddenAt, differsOn } = field;
+  const { name, label, help, choices, from, until, inherited, exceptions, moreExceptions } = field;
   const id = useId();
   const value = draft === undefined ? field.value : (draft ?? inherited);
-  const exceptions = [...overriddenAt, ...differsOn.map(({ server, value }) => ({ scope: `server:${server}`, value }))];
   const hasMeanings = choices?.some(([, , meaning]) => meaning);
 
   return (
@@ -108,14 +113,14 @@ export function SettingRow({ field, scope, draft, onChange }: SettingRowProps): 
             </button>
           )}
         </p>
-        {exceptions.slice(0, 6).map((exception) => (
+        {exceptions.map((exception) => (
           <p key={exception.scope} className="text-xs text-muted">
             But <b className="text-ink">{describeValue(field, exception.value)}</b> at{' '}
             <ScopeLink scope={exception.scope} />
           </p>
         ))}
-        {exceptions.length > 6 && (
-          <p className="text-xs text-muted">And otherwise at {exceptions.length - 6} more scopes.</p>
+        {moreExceptions > 0 && (
+          <p className="text-xs text-muted">And otherwise at {counted(moreExceptions, 'more scope')}.</p>
         )}
       </div>
     </fieldset>

@@ -26,6 +26,8 @@ export interface Column<Row> {
   readonly label: string;
   readonly cell: (row: Row) => ReactNode;
   readonly isSortable?: boolean;
+  /** It takes the width that the others leave, and cuts its text to that. */
+  readonly fills?: boolean;
 }
 
 export interface DataTableProps<Row> {
@@ -85,6 +87,7 @@ export function DataTable<Row extends { id: string }>(props: DataTableProps<Row>
     },
   });
 
+  const filling = columns.find(({ fills }) => fills)?.id;
   const selectOnly = (event: MouseEvent, id: string): void => {
     if (!(event.target as Element).closest('a, input, button')) onSelectionChange({ [id]: true });
   };
@@ -153,7 +156,13 @@ export function DataTable<Row extends { id: string }>(props: DataTableProps<Row>
                 />
               </td>
               {row.getVisibleCells().map((cell) => (
-                <td key={cell.id} className="max-w-56 truncate 2xl:max-w-md">
+                <td
+                  key={cell.id}
+                  className={clsx(
+                    'truncate',
+                    cell.column.id === filling ? 'w-full max-w-0 min-w-32' : 'max-w-56 2xl:max-w-md',
+                  )}
+                >
                   <table.FlexRender cell={cell} />
                 </td>
               ))}

@@ -28,6 +28,11 @@ export function TextField({ label, hint, ...input }: Labelled & ComponentProps<'
 
 export type Options = readonly (string | readonly [value: string, label: string])[];
 
+/** More names than anyone would scroll through are typed instead, and do not weigh on the page. */
+export function choicesAmong(names: readonly string[]): readonly string[] | undefined {
+  return names.length <= 100 ? names : undefined;
+}
+
 export function SelectField({
   label,
   hint,

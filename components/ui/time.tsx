@@ -38,7 +38,7 @@ export function Time({ at, exact }: { at: string; exact?: 'seconds' | 'milliseco
   const isToday = wall.slice(0, 10) === wallTime(now, zone).slice(0, 10);
   const ahead = Date.parse(at) - now;
   const length = formatLength(Math.round(Math.abs(ahead) / 1000) * 1000).replace(/\.\d(?= min)/, '');
-  const relative = Math.abs(ahead) < 1000 ? 'now' : ahead > 0 ? `in ${length}` : `${length} ago`;
+  const relative = Math.abs(ahead) < 1000 ? 'just now' : ahead > 0 ? `in ${length}` : `${length} ago`;
   return (
     <time dateTime={at} title={`${wall} ${zone}`} className={exact ? 'text-xs' : 'whitespace-nowrap'}>
       {exact ? wall.slice(isToday ? 11 : 0, exact === 'seconds' ? 19 : 23) : relative}

@@ -1,11 +1,12 @@
 'use client';
 
 import { usePathname, useSearchParams } from 'next/navigation';
+import type { Scope } from '@/lib/settings/scope';
 import { address, type Parameters } from './address';
 
 export interface Address {
   readonly path: string;
-  readonly scope: string;
+  readonly scope: Scope;
   readonly query: Readonly<Record<string, string[]>>;
   /** This address with some parameters changed. A change starts the list again from its first page. */
   with(changes: Parameters): string;
@@ -18,7 +19,7 @@ export function useAddress(): Address {
   return {
     path,
     query,
-    scope: parameters.get('scope') || 'farm',
+    scope: (parameters.get('scope') || 'farm') as Scope,
     with: (changes) => address(path, { ...query, cursor: undefined, ...changes }),
   };
 }

@@ -38,3 +38,4 @@ export {
   previewSettings,
   revertSettings,
 } from './settings.ts';
+export { getTree } from './tree.ts';

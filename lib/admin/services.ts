@@ -5,12 +5,12 @@ import { isFinished, STATUSES, type Status } from '../persistence/instance.ts';
 import { type PublishedService, publishedVersions } from '../persistence/postgres/catalogue.ts';
 import { statusTotals } from '../persistence/postgres/totals.ts';
 import type { StatusCount } from '../persistence/store.ts';
-import { type Scope, scopeOf, serverOf } from '../settings/scope.ts';
+import { pathOf, type Scope, scopeOf, serverOf } from '../settings/scope.ts';
 import { scopeSchema } from '../settings/scope-schema.ts';
 import type { Outline } from '../workflow/definition/outline.ts';
 import { notFound } from './errors.ts';
 import type { Session } from './session.ts';
-import { defineUseCase, wholeNumber } from './use-case.ts';
+import { defineUseCase, limit, type Page, wholeNumber } from './use-case.ts';
 
 export type Counts = Readonly<Record<Status, number>>;
 
@@ -39,15 +39,28 @@ export const listServices = defineUseCase(
     route: 'GET /services',
     summary: 'List the services, with their versions and live counts',
     role: 'observer',
-    input: z.strictObject({ scope: scopeSchema.default('farm') }),
+    input: z.strictObject({
+      scope: scopeSchema.default('farm'),
+      /** Looked for in site/application/service. */
+      text: nameSchema.toLowerCase().optional(),
+      /** All of them unless given. */
+      limit: limit.unwrap().optional(),
+      cursor: wholeNumber.default(0),
+    }),
   },
-  async (session, { scope }): Promise<{ items: ServiceView[] }> => {
-    const views = await serviceViews(session, await session.services(scope));
+  async (session, { scope, text = '', limit = Infinity, cursor }): Promise<Page<ServiceView> & { total: number }> => {
     const server = serverOf(scope);
+    const hosts = (await session.processes()).filter((host) => host.state === 'alive' && host.server === server);
+    const matching = (await session.services(scope)).filter(
+      (service) =>
+        pathOf(scopeOf(service)).toLowerCase().includes(text) &&
+        (server === undefined || hosts.some(({ services }) => Object.hasOwn(services, service.name))),
+    );
+    const end = cursor + limit;
     return {
-      items: views.filter(
-        ({ versions }) => server === undefined || versions.some(({ servers }) => servers.includes(server)),
-      ),
+      items: await serviceViews(session, matching.slice(cursor, end)),
+      nextCursor: end < matching.length ? String(end) : null,
+      total: matching.length,
     };
   },
 );
@@ -82,16 +95,16 @@ export const getService = defineUseCase(
 );
 
 export async function serviceViews(session: Session, services: readonly PublishedService[]): Promise<ServiceView[]> {
-  const [published, stored, processes, settings] = await Promise.all([
+  const [published, totalsOf, processes, settings] = await Promise.all([
     session.sql<{ service: string; version: number }>(
-      'select service, version from perdure.service_versions order by version desc',
+      'select service, version from perdure.service_versions where service = any ($1) order by version desc',
+      [services.map(({ name }) => name)],
     ),
-    statusTotals(session.sql),
+    statusCounts(session),
     session.processes(),
     session.settings(),
   ]);
   const alive = processes.filter(({ state }) => state === 'alive');
-  const totalsOf = groupBy([...stored, ...alive.flatMap(({ report }) => report.kept)], ({ service }) => service);
   const versionsOf = groupBy(published, ({ service }) => service);
 
   return services.map((service) => {
@@ -123,6 +136,13 @@ export async function serviceViews(session: Session, services: readonly Publishe
       versions,
     };
   });
+}
+
+/** By service: those in the database, and those that running hosts keep. */
+export async function statusCounts(session: Session): Promise<Map<string, StatusCount[]>> {
+  const [stored, processes] = await Promise.all([statusTotals(session.sql), session.processes()]);
+  const kept = processes.flatMap(({ state, report }) => (state === 'alive' ? report.kept : []));
+  return groupBy([...stored, ...kept], ({ service }) => service);
 }
 
 export function countsOf(totals: readonly Pick<StatusCount, 'status' | 'count'>[]): Counts {

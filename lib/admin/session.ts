@@ -4,7 +4,7 @@ import { type Sql, storableJson } from '../db/sql.ts';
 import { type PublishedService, publishedServices } from '../persistence/postgres/catalogue.ts';
 import { listProcesses, type Process } from '../persistence/postgres/processes.ts';
 import type { Inheritance } from '../settings/inheritance.ts';
-import { contains, kindOf, type Scope, scopeOf } from '../settings/scope.ts';
+import { contains, kindOf, pathOf, type Scope, scopeOf } from '../settings/scope.ts';
 import { readSettings } from '../settings/table.ts';
 import { AdminError, notFound } from './errors.ts';
 import type { Farm } from './farm.ts';
@@ -107,7 +107,7 @@ function scopeFilters(scope: Scope): { scope: Prisma.StringFilter }[] {
   if (scope === 'farm') return [{ scope: { not: '' } }];
   if (kindOf(scope) === 'server') return [{ scope: { equals: scope } }];
   // Prisma hands startsWith to LIKE as it is, where _ would match any letter.
-  const path = scope.slice(scope.indexOf(':') + 1).replaceAll('_', '\\_');
+  const path = pathOf(scope).replaceAll('_', '\\_');
   return [
     { scope: { equals: scope } },
     { scope: { startsWith: `app:${path}/` } },

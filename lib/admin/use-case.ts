@@ -70,6 +70,8 @@ export class Download {
   }
 }
 
+export const PAGE_SIZE = 50;
+
 export interface Page<Item> {
   readonly items: Item[];
   readonly nextCursor: string | null;
@@ -77,7 +79,7 @@ export interface Page<Item> {
 
 export const flag: z.ZodDefault<z.ZodType<boolean>> = z.union([z.boolean(), z.stringbool()]).default(false);
 
-export const limit: z.ZodDefault<z.ZodType<number>> = z.coerce.number().int().min(1).max(1000).default(50);
+export const limit: z.ZodDefault<z.ZodType<number>> = z.coerce.number().int().min(1).max(1000).default(PAGE_SIZE);
 
 export const reason: z.ZodDefault<z.ZodString> = z.string().trim().max(2000).default('');
 

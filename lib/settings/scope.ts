@@ -19,9 +19,14 @@ export function kindOf(scope: Scope): ScopeKind {
   return scope.split(':', 1)[0] as ScopeKind;
 }
 
+/** What follows the colon, such as `acme/finance`. */
+export function pathOf(scope: Scope): string {
+  return scope.slice(scope.indexOf(':') + 1);
+}
+
 /** The names after the colon: none for the farm, up to three for a service. */
 export function namesOf(scope: Scope): string[] {
-  return scope === 'farm' ? [] : scope.slice(scope.indexOf(':') + 1).split('/');
+  return scope === 'farm' ? [] : pathOf(scope).split('/');
 }
 
 export function serverOf(scope: Scope): string | undefined {
@@ -49,7 +54,8 @@ export function lineageOf(scope: Scope, server: string | undefined = serverOf(sc
 }
 
 export function contains(outer: Scope, inner: Scope): boolean {
-  return lineageOf(inner).includes(outer);
+  if (outer === 'farm' || outer === inner) return true;
+  return !outer.startsWith('server:') && pathOf(inner).startsWith(`${pathOf(outer)}/`);
 }
 
 /** The narrowest scope that contains them all. */

@@ -116,6 +116,7 @@ const EXPECTED = {
     changePassword: { current: '', password: 'long enough for it' },
     findInstances: { text: 'marked' },
     listServers: {},
+    getTree: {},
     listBulk: {},
     listAlerts: {},
     listUsers: {},

@@ -26,12 +26,15 @@ const PARAMETERS = {
 
 test.for(PAGES)('%s passes axe in light and dark, and holds at 1280 px', async (route) => {
   await visit(page, route.replace(/\[\w+\]/, PARAMETERS[route]));
+  // A chart or a diagram is drawn once its script has come.
+  await expect.poll(() => page.locator('figure:not(:has(svg, p))').count()).toBe(0);
   expect(await page.locator('h1').innerText()).not.toMatch(/cannot be shown|has failed/);
   for (const colorScheme of ['light', 'dark']) {
     await page.emulateMedia({ colorScheme });
     expect(await axeViolations(page), colorScheme).toEqual([]);
   }
-  expect(await page.locator('main').evaluate((main) => main.scrollWidth - main.clientWidth)).toBe(0);
+  const overflows = (parts) => parts.map((part) => part.scrollWidth - part.clientWidth).filter(Boolean);
+  expect(await page.locator('main, main section').evaluateAll(overflows)).toEqual([]);
 });
 
 test.for([
@@ -55,6 +58,22 @@ test('the dashboard fits a phone', async () => {
   await phone.locator('.recharts-wrapper').first().waitFor();
   expect(await phone.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
   await phone.close();
+});
+
+test("a fork's branches stand side by side, in the order that they are written in", async () => {
+  await visit(page, '/services/ExpenseReport');
+  const [first, second] = await Promise.all(
+    [/^Decide/, /^Deadline/].map((name) => page.getByRole('link', { name }).boundingBox()),
+  );
+  expect([first.y === second.y, first.x < second.x]).toEqual([true, true]);
+});
+
+test('an instance that no store has is not called unknown while its history is out of reach', async () => {
+  await setDatabaseUp(farm.variables.PERDURE_TRACKING_URL, false);
+  await visit(page, `/instances/${bulk.id}`);
+  const shown = await page.getByRole('main').innerText();
+  await setDatabaseUp(farm.variables.PERDURE_TRACKING_URL, true);
+  expect(shown).toMatch(/The tracking database at .* cannot be reached/);
 });
 
 test('a database that is down is named, never shown as zeros, and the page comes back by itself', async () => {

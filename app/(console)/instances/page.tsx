@@ -2,6 +2,7 @@ import type { Metadata } from 'next';
 import { attempt } from '@/app/_server/outcome';
 import { screen } from '@/app/_server/screen';
 import { InstanceList } from '@/components/instances/instance-list';
+import { choicesAmong } from '@/components/ui/field';
 import { listInstances, listViews } from '@/lib/admin/index';
 
 export const metadata: Metadata = { title: 'Instances' };
@@ -18,7 +19,7 @@ export default screen(
         key={JSON.stringify(filter)}
         outcome={outcome}
         filter={filter}
-        services={services.map(({ name }) => name)}
+        services={choicesAmong(services.map(({ name }) => name))}
         promoted={views.promoted}
         views={views.items}
         mayOperate={session.mayAnywhere('operator', scope)}

@@ -14,8 +14,11 @@ import { Link } from '@/components/ui/link';
 import { Notice } from '@/components/ui/states';
 import { Time } from '@/components/ui/time';
 import { getSettings, listAudit } from '@/lib/admin/index';
+import type { SettingView } from '@/lib/admin/settings';
 import { SECTIONS, SETTING_NAMES, SETTINGS, type Setting } from '@/lib/settings/schema';
 import { contains, kindOf } from '@/lib/settings/scope';
+
+const MOST_EXCEPTIONS = 6;
 
 export const metadata: Metadata = { title: 'Settings' };
 
@@ -29,10 +32,9 @@ export default screen(async ({ session, scope }) => {
     listAudit(session, { scope, action: 'settings.change', limit: 15 }),
   ]);
   const mayChange = session.may('administrator', scope);
-  const fields = SETTING_NAMES.flatMap((name): SettingField[] => {
-    const { label, section, help, choices, warning, scopes }: Setting = SETTINGS[name];
-    const view = views[name];
-    return view && scopes.includes(kindOf(scope)) ? [{ name, label, section, help, choices, warning, ...view }] : [];
+  const fields = SETTING_NAMES.flatMap((name) => {
+    const [setting, view]: [Setting, SettingView | undefined] = [SETTINGS[name], views[name]];
+    return view && setting.scopes.includes(kindOf(scope)) ? fieldOf(name, setting, view) : [];
   }).sort((a, b) => SECTIONS.indexOf(a.section) - SECTIONS.indexOf(b.section));
   const describe = (values: unknown): string =>
     Object.entries(values ?? {})
@@ -94,3 +96,20 @@ export default screen(async ({ session, scope }) => {
     </Workspace>
   );
 });
+
+function fieldOf(name: string, setting: Setting, { overriddenAt, differsOn, ...view }: SettingView): SettingField {
+  const { label, section, help, choices, warning } = setting;
+  const all = [...overriddenAt, ...differsOn.map(({ server, value }) => ({ scope: `server:${server}`, value }))];
+  const exceptions = all.slice(0, MOST_EXCEPTIONS);
+  return {
+    name,
+    label,
+    section,
+    help,
+    choices,
+    warning,
+    ...view,
+    exceptions,
+    moreExceptions: all.length - exceptions.length,
+  };
+}

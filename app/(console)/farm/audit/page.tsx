@@ -2,8 +2,8 @@ import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
 import { attempt } from '@/app/_server/outcome';
 import { screen } from '@/app/_server/screen';
-import { InstanceLink } from '@/components/events/record-list';
 import { Workspace } from '@/components/frame/workspace';
+import { InstanceLink } from '@/components/instances/instance-link';
 import { ExportLinks } from '@/components/ui/export-links';
 import { FilterBar, type FilterField } from '@/components/ui/filter-bar';
 import { formatValue } from '@/components/ui/format';
@@ -52,7 +52,7 @@ export default screen(async ({ session, query }) => {
                 <div className="py-1">
                   <span className="font-medium">{action}</span>{' '}
                   {target && (readId(target) ? action.startsWith('instance.') && <InstanceLink id={target} /> : target)}
-                  <div className="text-xs text-muted">{scope}</div>
+                  <div className="text-xs wrap-anywhere text-muted">{scope}</div>
                 </div>
               ),
               Change: changeOf,

@@ -5,7 +5,7 @@ import { screen } from '@/app/_server/screen';
 import { GrantFields } from '@/components/access/grant-fields';
 import { Section, Workspace } from '@/components/frame/workspace';
 import { ActionDialog } from '@/components/ui/action-dialog';
-import { ReasonField, SelectField, TextField } from '@/components/ui/field';
+import { choicesAmong, ReasonField, SelectField, TextField } from '@/components/ui/field';
 import { Table } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
 import { listKeys, listTokens } from '@/lib/admin/index';
@@ -21,6 +21,7 @@ export default screen(async ({ session, scope }) => {
     session.services(scope, 'administrator'),
   ]);
   const [administered = 'farm'] = scopesOf(session.actor, 'administrator');
+  const applications = choicesAmong([...new Set(services.map(applicationOf))]);
 
   return (
     <Workspace
@@ -54,7 +55,11 @@ export default screen(async ({ session, scope }) => {
             submit="Create"
           >
             <TextField label="Name" name="name" required hint="Steps see it as the caller." />
-            <SelectField label="Application" name="scope" options={[...new Set(services.map(applicationOf))]} />
+            {applications ? (
+              <SelectField label="Application" name="scope" options={applications} />
+            ) : (
+              <TextField label="Application" name="scope" required placeholder="app:SITE/APP" />
+            )}
             <TextField label="Only these operations (optional)" name="operations" placeholder="Submit, Payment.Pay" />
           </ActionDialog>
         </>

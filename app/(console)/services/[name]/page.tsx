@@ -11,6 +11,7 @@ import { Section, Workspace } from '@/components/frame/workspace';
 import { ApplicationSwitch } from '@/components/services/application-switch';
 import { CallDialog } from '@/components/services/call-dialog';
 import { countColumns } from '@/components/services/counts';
+import { ServiceState } from '@/components/services/service-state';
 import { ActionDialog } from '@/components/ui/action-dialog';
 import { address } from '@/components/ui/address';
 import { Facts } from '@/components/ui/facts';
@@ -81,7 +82,7 @@ export default screen(async ({ session, params, query: { version: asked, period,
         <Facts
           facts={{
             Application: `${service.site}/${service.application}`,
-            State: service.isRunning ? 'Running' : 'Stopped',
+            State: <ServiceState service={service} />,
             Callers: service.isOpen ? 'Anyone' : 'Need a key',
             Promoted: outline.promoted.join(', '),
             Sensitive: outline.sensitive.join(', '),

@@ -1,9 +1,9 @@
 import { List } from 'lucide-react';
 import type { Metadata } from 'next';
 import { screen } from '@/app/_server/screen';
-import { InstanceLink } from '@/components/events/record-list';
 import { SpanBar } from '@/components/events/span-bar';
 import { Workspace } from '@/components/frame/workspace';
+import { InstanceLink } from '@/components/instances/instance-link';
 import { address } from '@/components/ui/address';
 import { Copyable } from '@/components/ui/copyable';
 import { Facts } from '@/components/ui/facts';
@@ -51,10 +51,10 @@ export default screen(async ({ session, params: { id = '' } }) => {
         empty=""
         columns={{
           Span: ({ depth, kind, name, failure }) => (
-            <span className="whitespace-nowrap" style={{ paddingLeft: depth * 16 }}>
+            <div className="py-1" style={{ paddingLeft: depth * 16 }}>
               <span className="text-xs text-muted">{kind}</span> <span className="font-medium">{name}</span>{' '}
               <span className="text-bad">{failure}</span>
-            </span>
+            </div>
           ),
           Service: ({ service }) => service,
           Server: ({ server }) => server,

@@ -1,0 +1,7 @@
+import type { ReactNode } from 'react';
+import type { ServiceView } from '@/lib/admin/services';
+
+export function ServiceState({ service: { isRunning, versions } }: { service: ServiceView }): ReactNode {
+  if (!isRunning) return <span className="text-bad">Stopped</span>;
+  return versions.some(({ servers }) => servers.length > 0) ? 'Running' : <span className="text-warning">No host</span>;
+}
