@@ -44,7 +44,11 @@ export function authOptions(): NextAuthOptions {
 function openIdConnect(provider: Provider): OAuthConfig<Record<string, unknown>> {
   const { name, issuer, clientId, clientSecret, scopes } = provider;
   return {
-    ...{ id: 'oidc', type: 'oauth', name, clientId, clientSecret },
+    id: 'oidc',
+    type: 'oauth',
+    name,
+    clientId,
+    clientSecret,
     wellKnown: `${issuer}/.well-known/openid-configuration`,
     authorization: { params: { scope: scopes } },
     checks: ['pkce', 'state', 'nonce'],

@@ -2,7 +2,7 @@ import { redirect } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { Workspace } from '@/components/frame/workspace';
 import { Failed } from '@/components/ui/states';
-import { AdminError } from '@/lib/admin/errors';
+import { checked } from '@/lib/admin/errors';
 import type { Session } from '@/lib/admin/session';
 import type { Query } from '@/lib/admin/use-case';
 import type { Scope } from '@/lib/settings/scope';
@@ -28,8 +28,7 @@ export function screen(render: (visit: Visit) => Promise<ReactNode>): (props: Pa
   const visit = async ({ searchParams, params }: PageProps): Promise<ReactNode> => {
     const session = (await browserSession()) ?? redirect('/sign-in');
     const query = Object.fromEntries(Object.entries(await searchParams).filter(([, value]) => value !== ''));
-    const { data: scope, error } = scopeSchema.safeParse(query.scope ?? 'farm');
-    if (error) throw new AdminError('invalid-input', `${error.issues[0]?.message}.`);
+    const scope = checked(scopeSchema, query.scope ?? 'farm');
     return render({ session, scope, query, params: await params });
   };
 

@@ -6,8 +6,8 @@ import { Section } from '../frame/workspace';
 import { address, type Parameters } from '../ui/address';
 import { activityLabel, formatLength } from '../ui/format';
 import { Link } from '../ui/link';
-import { type Linked, Ranking, Rankings, Tile, Tiles } from './tile';
-import { TimeChart } from './time-chart';
+import { type Linked, Ranking, Rankings, Tile, Tiles } from '../ui/tile';
+import { TimeChart } from '../ui/time-chart';
 
 export interface HistoryProps {
   readonly scope: string;

@@ -5,7 +5,7 @@ import { UNFINISHED } from '@/lib/persistence/instance';
 import { Section } from '../frame/workspace';
 import { address } from '../ui/address';
 import { StatusLabel } from '../ui/status';
-import { type Linked, Ranking, Rankings, Tile, Tiles } from './tile';
+import { type Linked, Ranking, Rankings, Tile, Tiles } from '../ui/tile';
 
 export function PersistedInstances({ scope, live }: { scope: string; live: LiveFigures }): ReactNode {
   const kept = UNFINISHED.reduce((sum, status) => sum + live.keptByHosts[status], 0);

@@ -22,6 +22,16 @@ type RouteEdge = Edge<{ arrow: Drawing['arrows'][number] }>;
 
 const NODE_TYPES = { box: BoxView, area: (): null => null };
 const EDGE_TYPES = { route: RouteView };
+const ONLY_TO_LOOK_AT = {
+  nodesDraggable: false,
+  nodesConnectable: false,
+  nodesFocusable: false,
+  edgesFocusable: false,
+  elementsSelectable: false,
+  // The wheel scrolls the page.
+  zoomOnScroll: false,
+  preventScrolling: false,
+};
 const FIT = { maxZoom: 1, padding: '16px' } as const;
 
 export function Canvas({ drawing, marks }: DiagramProps): ReactNode {
@@ -55,15 +65,13 @@ export function Canvas({ drawing, marks }: DiagramProps): ReactNode {
 
   return (
     <ReactFlow
-      {...{ nodes: [...areas, ...nodes], edges, nodeTypes: NODE_TYPES, edgeTypes: EDGE_TYPES }}
-      {...{
-        nodesDraggable: false,
-        nodesConnectable: false,
-        nodesFocusable: false,
-        edgesFocusable: false,
-        elementsSelectable: false,
-      }}
-      {...{ zoomOnScroll: false, preventScrolling: false, minZoom: 0.1, fitView: true }}
+      nodes={[...areas, ...nodes]}
+      edges={edges}
+      nodeTypes={NODE_TYPES}
+      edgeTypes={EDGE_TYPES}
+      {...ONLY_TO_LOOK_AT}
+      minZoom={0.1}
+      fitView
       fitViewOptions={{ ...FIT, nodes: [{ id: '(first view)' }] }}
       className="bg-transparent!"
       proOptions={{ hideAttribution: true }}
@@ -110,7 +118,9 @@ function RouteView({ data, markerEnd }: EdgeProps<RouteEdge>): ReactNode {
       markerEnd={markerEnd}
       interactionWidth={0}
       style={{ stroke: '#8b8e9c', strokeDasharray: isAside ? '4 3' : undefined }}
-      {...{ label, labelX: labelAt?.x, labelY: labelAt?.y }}
+      label={label}
+      labelX={labelAt?.x}
+      labelY={labelAt?.y}
       labelStyle={{ fill: 'var(--color-muted)', fontSize: 11 }}
       labelBgStyle={{ fill: 'var(--color-pane)' }}
     />

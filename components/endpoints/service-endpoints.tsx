@@ -14,11 +14,8 @@ export function ServiceEndpoints({ view, mayCall }: { view: EndpointsView; mayCa
 
   return (
     <Workspace
-      title={
-        <>
-          Endpoints of {service} <span className="font-normal text-muted">version {version}</span>
-        </>
-      }
+      title={`Endpoints of ${service}`}
+      subtitle={`version ${version}`}
       actions={
         mayCall &&
         operations.map(({ name, schema }) => (

@@ -56,14 +56,8 @@ export function RecordList<Row extends { id: string }>(props: RecordListProps<Ro
 
   return (
     <Workspace
-      title={
-        <>
-          {title}{' '}
-          <span className="font-normal text-muted" data-total>
-            {typeof page?.total === 'number' && formatCount(page.total)}
-          </span>
-        </>
-      }
+      title={title}
+      subtitle={typeof page?.total === 'number' && formatCount(page.total)}
       actions={
         page && (
           <>

@@ -24,11 +24,8 @@ export function UserMenu({ name }: { name: string }): ReactNode {
       <Popover
         label="Time zone"
         className={TRIGGER}
-        trigger={
-          <>
-            <Globe /> <span className="truncate">{zone}</span>
-          </>
-        }
+        icon={<Globe />}
+        trigger={<span className="truncate">{zone}</span>}
       >
         {() => (
           <SelectField

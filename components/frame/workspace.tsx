@@ -2,6 +2,8 @@ import type { ReactNode } from 'react';
 
 export interface WorkspaceProps {
   readonly title: ReactNode;
+  /** A count, a version or a scope. */
+  readonly subtitle?: ReactNode;
   /** Beside the title. */
   readonly tools?: ReactNode;
   readonly actions?: ReactNode;
@@ -10,14 +12,16 @@ export interface WorkspaceProps {
 }
 
 /** The middle pane, and the right one with the actions and details of what is selected. */
-export function Workspace({ title, tools, actions, details, children }: WorkspaceProps): ReactNode {
+export function Workspace({ title, subtitle, tools, actions, details, children }: WorkspaceProps): ReactNode {
   return (
     <div className="flex min-h-0 grow flex-col lg:flex-row">
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
       <main id="main" tabIndex={0} className="min-w-0 grow -outline-offset-2 lg:overflow-y-auto">
         <div className="flex flex-col gap-4 p-4 lg:p-5">
           <div className="flex min-h-7 flex-wrap items-center justify-between gap-2">
-            <h1 className="flex flex-wrap items-center gap-3 text-base font-semibold">{title}</h1>
+            <h1 className="flex flex-wrap items-center gap-3 text-base font-semibold">
+              {title} {subtitle && <span className="figure font-normal text-muted">{subtitle}</span>}
+            </h1>
             {tools}
           </div>
           {children}

@@ -60,15 +60,12 @@ export function CommandDialog({
   className,
   disabled,
   ...targets
-}: { command: Command } & Targets & Omit<Opener, 'trigger'>): ReactNode {
+}: { command: Command } & Targets & Pick<Opener, 'className' | 'disabled'>): ReactNode {
   const { label, Icon } = LOOKS[command];
   return (
     <Dialog
-      trigger={
-        <>
-          <Icon /> {label}
-        </>
-      }
+      icon={<Icon />}
+      trigger={label}
       title={`${label} ${targets.id ? 'this instance' : 'instances'}`}
       className={className}
       disabled={disabled}

@@ -8,11 +8,8 @@ export function EraseDialog({ id }: { id: string }): ReactNode {
     <ActionDialog
       action="eraseInstance"
       input={{ id }}
-      trigger={
-        <>
-          <Eraser /> Erase with its records
-        </>
-      }
+      icon={<Eraser />}
+      trigger="Erase with its records"
       title="Erase this instance"
       submit="Erase 1 instance"
       isDestructive

@@ -3,7 +3,6 @@
 import { type ReactNode, useMemo } from 'react';
 import type { InstanceList as List } from '@/lib/admin/instances/list';
 import type { Query } from '@/lib/admin/use-case';
-import { Ranking } from '../dashboard/tile';
 import { Workspace } from '../frame/workspace';
 import { valuesOf } from '../ui/address';
 import { DataTable } from '../ui/data-table';
@@ -14,11 +13,13 @@ import { counted, formatCount } from '../ui/format';
 import type { Outcome } from '../ui/outcome';
 import { Pager } from '../ui/pager';
 import { Failed, Notice } from '../ui/states';
+import { Ranking } from '../ui/tile';
 import { useAddress } from '../ui/use-address';
 import { useSelection } from '../ui/use-selection';
 import { DEFAULT_COLUMNS, instanceColumns, instanceFilters } from './columns';
 import { BulkCommands, InstanceCommands } from './commands';
-import { ColumnPicker, GroupPicker, SavedViews, StatusChips, type View } from './list-tools';
+import { ColumnPicker, GroupPicker, StatusChips } from './list-pickers';
+import { SavedViews, type View } from './saved-views';
 
 export interface InstanceListProps {
   readonly outcome: Outcome<List>;
@@ -59,14 +60,8 @@ export function InstanceList({
 
   return (
     <Workspace
-      title={
-        <>
-          Instances{' '}
-          <span className="font-normal text-muted" data-total>
-            {total}
-          </span>
-        </>
-      }
+      title="Instances"
+      subtitle={total}
       tools={<StatusChips />}
       actions={
         list && (

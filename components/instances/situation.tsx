@@ -108,7 +108,7 @@ function sentenceOf({
   );
 }
 
-export function phraseOf(wait: InstanceWait): ReactNode {
+function phraseOf(wait: InstanceWait): ReactNode {
   const activity = <b>{activityLabel(wait.activity)}</b>;
   if (wait.kind === 'message')
     return (

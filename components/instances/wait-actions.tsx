@@ -42,11 +42,8 @@ export function WaitActions({
         key={wait.frame}
         action="fireTimer"
         input={{ id, frame: wait.frame }}
-        trigger={
-          <>
-            <AlarmClock /> <span className="truncate">{label}</span>
-          </>
-        }
+        icon={<AlarmClock />}
+        trigger={<span className="truncate">{label}</span>}
         title={label}
         submit="Fire the timer"
       >

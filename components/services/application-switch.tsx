@@ -10,11 +10,8 @@ export function ApplicationSwitch({ scope, isRunning }: { scope: string; isRunni
     <ActionDialog
       action="changeSettings"
       input={{ scope, running: !isRunning }}
-      trigger={
-        <>
-          <Icon /> {verb} the application
-        </>
-      }
+      icon={<Icon />}
+      trigger={`${verb} the application`}
       title={`${verb} ${scope.replace('app:', '')}`}
       submit={verb}
       isDestructive={isRunning}

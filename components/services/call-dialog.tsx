@@ -23,11 +23,8 @@ export interface CallProps {
 export function CallDialog({ className, ...call }: CallProps & { className?: string }): ReactNode {
   return (
     <Dialog
-      trigger={
-        <>
-          <Send /> Send {call.operation}
-        </>
-      }
+      icon={<Send />}
+      trigger={`Send ${call.operation}`}
       title={`Send ${call.operation} to ${call.instance ? 'this instance' : call.service}`}
       className={className}
     >

@@ -15,14 +15,7 @@ const MONTH = 30 * 86_400_000;
 
 export function PurgeDialog({ scope }: { scope: string }): ReactNode {
   return (
-    <Dialog
-      trigger={
-        <>
-          <Eraser /> Purge old data
-        </>
-      }
-      title={`Purge in ${scope}`}
-    >
+    <Dialog icon={<Eraser />} trigger="Purge old data" title={`Purge in ${scope}`}>
       {() => <PurgeForm scope={scope} />}
     </Dialog>
   );

@@ -55,7 +55,9 @@ export function SettingsForm({ scope, fields, mayChange }: SettingsFormProps & {
         <Dialog trigger="Review and save" className="button button-primary" title={`Change the settings of ${scope}`}>
           {(close) => (
             <Review
-              {...{ scope, fields, drafts }}
+              scope={scope}
+              fields={fields}
+              drafts={drafts}
               onSaved={() => {
                 close();
                 setDrafts({});

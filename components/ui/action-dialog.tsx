@@ -18,16 +18,8 @@ export interface ActionProps {
 }
 
 /** A dialog whose form is the input of one use case. */
-export function ActionDialog({
-  trigger,
-  className,
-  disabled,
-  title,
-  ...action
-}: Opener & ActionProps & { title: string }): ReactNode {
-  return (
-    <Dialog {...{ trigger, className, disabled, title }}>{(close) => <ActionForm {...action} onDone={close} />}</Dialog>
-  );
+export function ActionDialog(props: Opener & ActionProps & { title: string }): ReactNode {
+  return <Dialog {...props}>{(close) => <ActionForm {...props} onDone={close} />}</Dialog>;
 }
 
 function ActionForm({

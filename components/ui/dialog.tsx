@@ -9,6 +9,7 @@ export const POPUP =
   'card fixed top-[12vh] left-1/2 z-50 max-h-[80vh] w-[34rem] max-w-[94vw] -translate-x-1/2 overflow-y-auto shadow-2xl outline-none';
 
 export interface Opener {
+  readonly icon?: ReactNode;
   readonly trigger: ReactNode;
   /** A line of the actions pane unless given. */
   readonly className?: string;
@@ -17,6 +18,7 @@ export interface Opener {
 
 /** Its content exists only while it is open. The page is refreshed when it closes. */
 export function Dialog({
+  icon,
   trigger,
   className = 'action',
   disabled,
@@ -33,6 +35,7 @@ export function Dialog({
   return (
     <Base.Root open={isOpen} onOpenChange={change}>
       <Base.Trigger className={className} disabled={disabled}>
+        {icon}
         {trigger}
       </Base.Trigger>
       <Base.Portal>

@@ -31,14 +31,7 @@ export function FilterBar({ fields, children }: { fields: readonly FilterField[]
 
   return (
     <div className="flex flex-wrap items-center gap-1.5">
-      <Popover
-        label="Add a filter"
-        trigger={
-          <>
-            <ListFilter /> Filter
-          </>
-        }
-      >
+      <Popover label="Add a filter" icon={<ListFilter />} trigger="Filter">
         {(close) => <AddFilter fields={fields} onDone={close} />}
       </Popover>
       {fields.flatMap((field) =>

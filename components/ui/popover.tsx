@@ -5,16 +5,20 @@ import { type ReactNode, useState } from 'react';
 
 export interface PopoverProps {
   readonly label: string;
+  readonly icon?: ReactNode;
   readonly trigger: ReactNode;
   readonly className?: string;
   readonly children: (close: () => void) => ReactNode;
 }
 
-export function Popover({ label, trigger, className = 'button', children }: PopoverProps): ReactNode {
+export function Popover({ label, icon, trigger, className = 'button', children }: PopoverProps): ReactNode {
   const [isOpen, setOpen] = useState(false);
   return (
     <Base.Root open={isOpen} onOpenChange={setOpen}>
-      <Base.Trigger className={className}>{trigger}</Base.Trigger>
+      <Base.Trigger className={className}>
+        {icon}
+        {trigger}
+      </Base.Trigger>
       <Base.Portal>
         <Base.Positioner sideOffset={6} align="start" className="z-30">
           <Base.Popup

@@ -1,3 +1,6 @@
+import type { z } from 'zod';
+import { describeIssue } from '../workflow/values/fields.ts';
+
 const STATUSES = {
   'invalid-input': 400,
   'sign-in-required': 401,
@@ -24,6 +27,13 @@ export class AdminError extends Error {
     this.code = code;
     this.status = STATUSES[code];
   }
+}
+
+/** Input as its schema reads it. The error names the field, under `name` if that is given. */
+export function checked<Schema extends z.ZodType>(schema: Schema, input: unknown, name?: string): z.output<Schema> {
+  const { data, error } = schema.safeParse(input);
+  if (error) throw new AdminError('invalid-input', `${describeIssue(error, name).replace(/\.$/, '')}.`);
+  return data;
 }
 
 /** Also for what exists outside the user's scope, so that the two cannot be told apart. */

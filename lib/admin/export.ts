@@ -1,9 +1,21 @@
 import { stringify } from 'csv-stringify/sync';
 import { z } from 'zod';
 import { wordOf } from '../persistence/filter.ts';
-import { Download } from './use-case.ts';
 
 export const exportFormat: z.ZodDefault<z.ZodType<'csv' | 'jsonl'>> = z._default(wordOf(['csv', 'jsonl']), 'csv');
+
+/** A result that is streamed as a file. */
+export class Download {
+  readonly filename: string;
+  readonly type: string;
+  readonly chunks: AsyncIterable<string>;
+
+  constructor(filename: string, type: string, chunks: AsyncIterable<string>) {
+    this.filename = filename;
+    this.type = type;
+    this.chunks = chunks;
+  }
+}
 
 /** For each column's heading, how its cell is read. */
 export type Columns<Row> = Readonly<Record<string, (row: Row) => unknown>>;

@@ -1,16 +1,15 @@
 // Every use case. What is exported here is a route of the admin API, and can be called from the console.
+export { changePassword, whoAmI } from './access/account.ts';
 export { createKey, listKeys, revokeKey } from './access/application-keys.ts';
 export { exportAudit, listAudit } from './access/audit.ts';
 export { createToken, listTokens, revokeToken } from './access/tokens.ts';
 export {
-  changePassword,
   createUser,
   deleteUser,
   disableUser,
   grantRole,
   listUsers,
   resetPassword,
-  whoAmI,
 } from './access/users.ts';
 export { getEndpoints } from './endpoints.ts';
 export { getBulk, listBulk, previewBulk, startBulk, stopBulk } from './instances/bulk.ts';
@@ -30,12 +29,6 @@ export { getTrace } from './monitoring/trace.ts';
 export { exportTrackedInstances, listTrackedInstances } from './monitoring/tracked-instances.ts';
 export { forgetServer, listServers } from './servers.ts';
 export { getService, listServices } from './services.ts';
-export {
-  changeSettings,
-  exportSettings,
-  getSettings,
-  importSettings,
-  previewSettings,
-  revertSettings,
-} from './settings.ts';
+export { changeSettings, getSettings, previewSettings, revertSettings } from './settings.ts';
+export { exportSettings, importSettings } from './settings-transfer.ts';
 export { getTree } from './tree.ts';

@@ -9,7 +9,7 @@ import { pathOf, type Scope, scopeOf, serverOf } from '../settings/scope.ts';
 import { scopeSchema } from '../settings/scope-schema.ts';
 import type { Outline } from '../workflow/definition/outline.ts';
 import { notFound } from './errors.ts';
-import type { Session } from './session.ts';
+import { canRun, type Session } from './session.ts';
 import { defineUseCase, limit, type Page, wholeNumber } from './use-case.ts';
 
 export type Counts = Readonly<Record<Status, number>>;
@@ -50,11 +50,11 @@ export const listServices = defineUseCase(
   },
   async (session, { scope, text = '', limit = Infinity, cursor }): Promise<Page<ServiceView> & { total: number }> => {
     const server = serverOf(scope);
-    const hosts = (await session.processes()).filter((host) => host.state === 'alive' && host.server === server);
+    const hosts = (await session.hosts()).filter((host) => host.server === server);
     const matching = (await session.services(scope)).filter(
       (service) =>
         pathOf(scopeOf(service)).toLowerCase().includes(text) &&
-        (server === undefined || hosts.some(({ services }) => Object.hasOwn(services, service.name))),
+        (server === undefined || hosts.some((host) => canRun(host, service.name))),
     );
     const end = cursor + limit;
     return {
@@ -82,9 +82,7 @@ export const getService = defineUseCase(
     );
     if (!view || !shown) throw notFound('version');
 
-    const hosts = (await session.processes()).filter(
-      ({ state, services }) => state === 'alive' && Object.hasOwn(services, name),
-    );
+    const hosts = await session.hosts(name);
     return {
       ...view,
       version: shown.version,
@@ -95,16 +93,15 @@ export const getService = defineUseCase(
 );
 
 export async function serviceViews(session: Session, services: readonly PublishedService[]): Promise<ServiceView[]> {
-  const [published, totalsOf, processes, settings] = await Promise.all([
+  const [published, totalsOf, hosts, settings] = await Promise.all([
     session.sql<{ service: string; version: number }>(
       'select service, version from perdure.service_versions where service = any ($1) order by version desc',
       [services.map(({ name }) => name)],
     ),
     statusCounts(session),
-    session.processes(),
+    session.hosts(),
     session.settings(),
   ]);
-  const alive = processes.filter(({ state }) => state === 'alive');
   const versionsOf = groupBy(published, ({ service }) => service);
 
   return services.map((service) => {
@@ -113,13 +110,7 @@ export async function serviceViews(session: Session, services: readonly Publishe
     const totals = totalsOf.get(name) ?? [];
     const versions = (versionsOf.get(name) ?? []).map(({ version }): VersionView => {
       const own = totals.filter((total) => total.version === version);
-      const servers = [
-        ...new Set(
-          alive
-            .filter(({ services }) => Object.hasOwn(services, name) && services[name]?.includes(version))
-            .map(({ server }) => server),
-        ),
-      ];
+      const servers = [...new Set(hosts.filter((host) => canRun(host, name, [version])).map(({ server }) => server))];
       const unfinished = own.reduce((sum, { status, count }) => (isFinished(status) ? sum : sum + count), 0);
       return { version, servers, counts: countsOf(own), stranded: servers.length === 0 ? unfinished : 0 };
     });
@@ -140,8 +131,8 @@ export async function serviceViews(session: Session, services: readonly Publishe
 
 /** By service: those in the database, and those that running hosts keep. */
 export async function statusCounts(session: Session): Promise<Map<string, StatusCount[]>> {
-  const [stored, processes] = await Promise.all([statusTotals(session.sql), session.processes()]);
-  const kept = processes.flatMap(({ state, report }) => (state === 'alive' ? report.kept : []));
+  const [stored, hosts] = await Promise.all([statusTotals(session.sql), session.hosts()]);
+  const kept = hosts.flatMap(({ report }) => report.kept);
   return groupBy([...stored, ...kept], ({ service }) => service);
 }
 

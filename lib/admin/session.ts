@@ -49,6 +49,18 @@ export class Session {
     if (!this.may(role, scope)) throw tooLow(role);
   }
 
+  /** Like `require`, and the scope must hold a published service. */
+  async requireKnown(role: Role, scope: Scope): Promise<void> {
+    this.require(role, scope);
+    await this.services(scope);
+  }
+
+  /** The running hosts. With a service, those that have it, in all of these versions. */
+  async hosts(service?: string, versions: readonly number[] = []): Promise<Process[]> {
+    const alive = (await this.processes()).filter(({ state }) => state === 'alive');
+    return service === undefined ? alive : alive.filter((host) => canRun(host, service, versions));
+  }
+
   /** The services under a scope on which the actor has the role. A server's scope has all of the farm's. */
   async services(scope: Scope, role: Role = 'observer'): Promise<PublishedService[]> {
     const isServer = kindOf(scope) === 'server';
@@ -97,6 +109,10 @@ export class Session {
     const data = { ...note, actor: this.actor.name, before: json(before), after: json(after) };
     await transaction.auditEntry.create({ data: storableJson(data), select: { id: true } });
   }
+}
+
+export function canRun({ services }: Process, service: string, versions: readonly number[] = []): boolean {
+  return Object.hasOwn(services, service) && versions.every((version) => services[service]?.includes(version));
 }
 
 export function tooLow(role: Role): AdminError {

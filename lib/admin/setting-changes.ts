@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Prisma } from '../db/generated/client.ts';
-import { sqlIn } from '../db/prisma.ts';
+import { groupBy } from '../db/grouping.ts';
+import { sqlIn, type Transaction } from '../db/prisma.ts';
 import { type Assignment, Inheritance } from '../settings/inheritance.ts';
 import { isSettingName, SETTING_NAMES, SETTINGS, type Setting, type SettingName } from '../settings/schema.ts';
 import { kindOf, lineageOf, type Scope, scopeOf, serverOf } from '../settings/scope.ts';
 import { announceChange, readSettings } from '../settings/table.ts';
 import { parseDuration } from '../workflow/values/duration.ts';
-import { describeIssue } from '../workflow/values/fields.ts';
-import { AdminError } from './errors.ts';
+import { AdminError, checked } from './errors.ts';
 import { databaseTime } from './farm.ts';
 import type { Session } from './session.ts';
 
@@ -33,9 +33,7 @@ export function wishesAt(scope: Scope, values: object): Wish[] {
     if (!scopes.includes(kindOf(scope)))
       throw new AdminError('invalid-input', `${name} cannot be set at ${scope}, only for: ${scopes.join(', ')}.`);
 
-    const { data, error } = schema.nullable().safeParse(value);
-    if (error) throw new AdminError('invalid-input', `${describeIssue(error, name).replace(/\.$/, '')}.`);
-    return { scope, name, value: data };
+    return { scope, name, value: checked(schema.nullable(), value, name) };
   });
 }
 
@@ -45,76 +43,90 @@ export async function apply(
   wishesFor: (settings: Inheritance) => Wish[],
   { reason, length, dryRun }: { reason?: string; length?: string | undefined; dryRun?: boolean },
 ): Promise<SettingChange[]> {
-  const services = await session.catalogue();
+  const services = (await session.catalogue()).map((service) => ({ name: service.name, place: scopeOf(service) }));
   return session.change(async (transaction, audit) => {
     const sql = sqlIn(transaction);
     await sql('select 1 from perdure.farm for update');
     const before = await readSettings(sql);
-    const isAt =
-      (wish: Wish) =>
-      (set: Assignment): boolean =>
-        set.scope === wish.scope && set.name === wish.name;
-    const wishes = wishesFor(before).filter((wish) => {
-      const sets = before.assignments.filter(isAt(wish));
-      return (
-        length !== undefined ||
-        sets.some(({ until }) => until) ||
-        !isDeepStrictEqual(sets[0]?.value ?? null, wish.value)
-      );
+    const setAt = groupBy(before.assignments, slotOf);
+    // One setting may have been typed in two spellings. The last counts.
+    const distinct = new Map(wishesFor(before).map((wish) => [slotOf(wish), wish]));
+    const wishes = [...distinct.values()].filter((wish) => {
+      const sets = setAt.get(slotOf(wish)) ?? [];
+      const isTemporary = length !== undefined || sets.some(({ until }) => until);
+      return isTemporary || !isDeepStrictEqual(sets[0]?.value ?? null, wish.value);
     });
     await assertVersionsExist(transaction, wishes);
 
-    const after = new Inheritance([
-      ...before.assignments.filter((set) => !wishes.some((wish) => isAt(wish)(set))),
-      ...wishes.filter(({ value }) => value !== null),
-    ]);
-    const changes = wishes.map((wish): SettingChange => {
-      const { scope, name, value } = wish;
-      const valueIn = (settings: Inheritance, place: Scope): unknown =>
-        settings.resolve(name, place, serverOf(scope)).value;
-      const reached = services.filter((service) => lineageOf(scopeOf(service), serverOf(scope)).includes(scope));
-      const affects = reached.filter(
-        (service) => !isDeepStrictEqual(valueIn(before, scopeOf(service)), valueIn(after, scopeOf(service))),
-      );
-      return {
-        scope,
-        name,
-        before: before.assignments.filter(isAt(wish)).find(({ until }) => !until)?.value ?? null,
-        after: value,
-        affects: affects.map((service) => service.name),
-      };
-    });
+    const changes = changesBy(wishes, before, services);
     if (dryRun || changes.length === 0) return changes;
 
     const until = length === undefined ? undefined : new Date((await databaseTime(sql)) + parseDuration(length));
-    for (const { scope, name, value } of wishes) {
-      // A lasting value ends a temporary one. A temporary one only stands in front of the lasting one.
-      await transaction.setting.deleteMany({ where: { scope, name, temporary: until ? true : undefined } });
-      if (value !== null)
-        await transaction.setting.create({
-          data: { scope, name, until, temporary: until !== undefined, value: value as Prisma.InputJsonValue },
-        });
-    }
-    for (const scope of new Set(changes.map((change) => change.scope))) {
+    await store(transaction, wishes, until);
+    for (const [scope, own] of groupBy(changes, (change) => change.scope)) {
       const side = (which: 'before' | 'after'): object =>
-        Object.fromEntries(
-          changes.filter((change) => change.scope === scope).map((change) => [change.name, change[which]]),
-        );
-      await audit({
-        action: 'settings.change',
-        scope,
-        target: length && `for ${length}`,
-        reason,
-        before: side('before'),
-        after: side('after'),
-      });
+        Object.fromEntries(own.map((change) => [change.name, change[which]]));
+      const target = length && `for ${length}`;
+      await audit({ action: 'settings.change', scope, target, reason, before: side('before'), after: side('after') });
     }
     await announceChange(sql);
     return changes;
   });
 }
 
-async function assertVersionsExist(transaction: Prisma.TransactionClient, wishes: readonly Wish[]): Promise<void> {
+export function slotOf({ scope, name }: Wish): string {
+  return `${scope} ${name}`;
+}
+
+function changesBy(
+  wishes: readonly Wish[],
+  before: Inheritance,
+  services: readonly { name: string; place: Scope }[],
+): SettingChange[] {
+  const wished = new Set(wishes.map(slotOf));
+  const lasting = new Map(before.assignments.filter(({ until }) => !until).map((set) => [slotOf(set), set.value]));
+  const after = new Inheritance([
+    ...before.assignments.filter((set) => !wished.has(slotOf(set))),
+    ...wishes.filter(({ value }) => value !== null),
+  ]);
+  const under = groupBy(
+    services.flatMap((service) => lineageOf(service.place).map((scope) => ({ ...service, scope }))),
+    ({ scope }) => scope,
+  );
+
+  return wishes.map((wish) => {
+    const { scope, name, value } = wish;
+    const server = serverOf(scope);
+    const affected = (under.get(server === undefined ? scope : 'farm') ?? []).filter(
+      ({ place }) =>
+        !isDeepStrictEqual(before.resolve(name, place, server).value, after.resolve(name, place, server).value),
+    );
+    return {
+      scope,
+      name,
+      before: lasting.get(slotOf(wish)) ?? null,
+      after: value,
+      affects: affected.map((service) => service.name),
+    };
+  });
+}
+
+/** A lasting value ends a temporary one. A temporary one only stands in front of the lasting one. */
+async function store({ setting }: Transaction, wishes: readonly Wish[], until: Date | undefined): Promise<void> {
+  const temporary = until !== undefined;
+  for (const [name, own] of groupBy(wishes, (wish) => wish.name)) {
+    await setting.deleteMany({
+      where: { name, scope: { in: own.map(({ scope }) => scope) }, temporary: temporary || undefined },
+    });
+  }
+  await setting.createMany({
+    data: wishes.flatMap(({ scope, name, value }) =>
+      value === null ? [] : { scope, name, until, temporary, value: value as Prisma.InputJsonValue },
+    ),
+  });
+}
+
+async function assertVersionsExist(transaction: Transaction, wishes: readonly Wish[]): Promise<void> {
   for (const { scope, name, value: version } of wishes) {
     if (name !== 'currentVersion' || typeof version !== 'number') continue;
     const serviceName = scope.slice(scope.lastIndexOf('/') + 1);

@@ -2,14 +2,13 @@ import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { Inheritance } from '../settings/inheritance.ts';
 import { duration, SETTING_NAMES, type SettingName } from '../settings/schema.ts';
-import { contains, kindOf, lineageOf, type Scope, scopeOf, serverOf } from '../settings/scope.ts';
+import { contains, kindOf, type Scope, serverOf } from '../settings/scope.ts';
 import { scopeSchema } from '../settings/scope-schema.ts';
 import { readSettings } from '../settings/table.ts';
-import { describeIssue } from '../workflow/values/fields.ts';
-import { AdminError, notFound } from './errors.ts';
+import { notFound } from './errors.ts';
 import type { Session } from './session.ts';
-import { apply, type SettingChange, type Wish, wishesAt } from './setting-changes.ts';
-import { defineUseCase, flag, reason, wholeNumber } from './use-case.ts';
+import { apply, type SettingChange, wishesAt } from './setting-changes.ts';
+import { defineUseCase, reason, wholeNumber } from './use-case.ts';
 
 export interface SettingView {
   readonly value: unknown;
@@ -42,7 +41,7 @@ export const changeSettings = defineUseCase(
       .catchall(z.unknown()),
   },
   async (session, { scope, reason, for: length, ...values }) => {
-    await requireScope(session, scope, 'administrator');
+    await session.requireKnown('administrator', scope);
     await apply(session, () => wishesAt(scope, values), { reason, length });
     return viewOf(session, scope);
   },
@@ -56,7 +55,7 @@ export const previewSettings = defineUseCase(
     input: z.strictObject({ scope: scopeSchema, values: z.record(z.string(), z.unknown()) }),
   },
   async (session, { scope, values }): Promise<{ changes: SettingChange[] }> => {
-    await requireScope(session, scope, 'administrator');
+    await session.requireKnown('administrator', scope);
     return { changes: await apply(session, () => wishesAt(scope, values), { dryRun: true }) };
   },
 );
@@ -81,71 +80,8 @@ export const revertSettings = defineUseCase(
   },
 );
 
-export const exportSettings = defineUseCase(
-  {
-    route: 'GET /settings/export',
-    summary: 'All lasting values that are set at or under a scope',
-    role: 'observer',
-    input: z.strictObject({ scope: scopeSchema.default('farm') }),
-  },
-  async (session, { scope }): Promise<Record<string, Record<string, unknown>>> => {
-    await requireScope(session, scope, 'observer');
-    const exported: Record<string, Record<string, unknown>> = {};
-    const lasting = (await session.settings()).assignments.filter((set) => !set.until && contains(scope, set.scope));
-    for (const set of lasting.sort((a, b) => `${a.scope} ${a.name}`.localeCompare(`${b.scope} ${b.name}`, 'en'))) {
-      exported[set.scope] = { ...exported[set.scope], [set.name]: set.value };
-    }
-    return exported;
-  },
-);
-
-export const importSettings = defineUseCase(
-  {
-    route: 'POST /settings/import',
-    summary: 'Make the settings at and under a scope equal an export, all or nothing',
-    role: 'administrator',
-    input: z.strictObject({
-      scope: scopeSchema.default('farm'),
-      settings: z.record(z.string(), z.record(z.string(), z.unknown())),
-      reason,
-      dryRun: flag,
-    }),
-  },
-  async (session, { scope: root, settings, reason, dryRun }): Promise<{ changes: SettingChange[] }> => {
-    await requireScope(session, root, 'administrator');
-    // A scope that no host has published yet is taken as typed, so that a new farm can be set up first.
-    const published = (await session.catalogue()).flatMap((service) => lineageOf(scopeOf(service)));
-    const wanted = Object.entries(settings).flatMap(([typed, values]) => {
-      const { data: parsed, error } = scopeSchema.safeParse(typed);
-      if (error) throw new AdminError('invalid-input', `${typed}: ${describeIssue(error)}.`);
-      const scope = published.includes(parsed)
-        ? parsed
-        : (published.find((known) => known.toLowerCase() === parsed.toLowerCase()) ?? parsed);
-      if (!contains(root, scope)) throw new AdminError('invalid-input', `${scope} does not lie within ${root}.`);
-      return wishesAt(scope, values);
-    });
-    const withRemovals = ({ assignments }: Inheritance): Wish[] => [
-      ...assignments
-        .filter(
-          (set) =>
-            !set.until &&
-            contains(root, set.scope) &&
-            !wanted.some(({ scope, name }) => scope === set.scope && name === set.name),
-        )
-        .map((set) => ({ ...set, value: null })),
-      ...wanted,
-    ];
-    return { changes: await apply(session, withRemovals, { reason, dryRun }) };
-  },
-);
-
-async function requireScope(session: Session, scope: Scope, role: 'observer' | 'administrator'): Promise<void> {
-  session.require(role, scope);
-  await session.services(scope);
-}
-
 async function viewOf(session: Session, scope: Scope): Promise<Partial<Record<SettingName, SettingView>>> {
-  await requireScope(session, scope, 'observer');
+  await session.requireKnown('observer', scope);
   const settings = await readSettings(session.sql);
   const inheritedOnly = new Inheritance(settings.assignments.filter((set) => set.scope !== scope));
   const servers =

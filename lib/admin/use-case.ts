@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { DatabaseUnavailable } from '../db/database.ts';
 import { HostRefused, HostSilent } from '../persistence/postgres/host-requests.ts';
-import { describeIssue } from '../workflow/values/fields.ts';
-import { AdminError } from './errors.ts';
+import { AdminError, checked } from './errors.ts';
 import type { Farm } from './farm.ts';
 import { type Role, scopesOf } from './roles.ts';
 import { type Session, tooLow } from './session.ts';
@@ -20,7 +19,7 @@ export interface Description<Input extends z.ZodObject = z.ZodObject> {
 }
 
 /** The one door: pages, server actions and the admin API all call these, and nothing else. */
-export type UseCase<Input extends z.ZodObject = z.ZodObject, Output = unknown> = Description<Input> &
+type UseCase<Input extends z.ZodObject = z.ZodObject, Output = unknown> = Description<Input> &
   ((session: Session, input: z.input<Input> | Query) => Promise<Output>);
 
 export function defineUseCase<Input extends z.ZodObject, Output>(
@@ -29,8 +28,7 @@ export function defineUseCase<Input extends z.ZodObject, Output>(
 ): UseCase<Input, Output> {
   const call = async (session: Session, input: unknown): Promise<Output> => {
     if (scopesOf(session.actor, description.role).length === 0) throw tooLow(description.role);
-    const { data, error } = description.input.safeParse(input);
-    if (error) throw new AdminError('invalid-input', `${describeIssue(error).replace(/\.$/, '')}.`);
+    const data = checked(description.input, input);
     return explaining(session.farm, () => run(session, data));
   };
   return Object.assign(call, description);
@@ -54,19 +52,6 @@ export async function explaining<Result>(farm: Farm, work: () => Promise<Result>
             (probe: unknown) => probe,
           );
     throw cause instanceof DatabaseUnavailable ? new AdminError('database-unavailable', cause.message) : error;
-  }
-}
-
-/** A result that is streamed as a file. */
-export class Download {
-  readonly filename: string;
-  readonly type: string;
-  readonly chunks: AsyncIterable<string>;
-
-  constructor(filename: string, type: string, chunks: AsyncIterable<string>) {
-    this.filename = filename;
-    this.type = type;
-    this.chunks = chunks;
   }
 }
 

@@ -37,6 +37,19 @@ test('services come a page at a time, and an application is typed where there ar
   await dialog.getByText('perdure_key_').waitFor();
 });
 
+test('settings for every application are imported at once, and the page names only the first exceptions', async () => {
+  const scopes = Array.from({ length: 120 }, (_, n) => `app:crowd/app-${100 + n}`);
+  const settings = Object.fromEntries(scopes.map((scope) => [scope, { idleunload: '1s', idleUnload: '5s' }]));
+  const { changes } = await farm.api.post('/settings/import', { settings });
+  expect(changes.map(({ after, affects }) => `${after} ${affects}`)).toEqual(
+    scopes.map((_, n) => `5s Ticket${100 + n}`),
+  );
+
+  await visit(page, '/settings');
+  await page.getByText('And otherwise at 114 more scopes.').waitFor();
+  expect(await page.content()).not.toContain('app-150');
+});
+
 test('a link shows that its page is loading, until it has come', async () => {
   await visit(page, '/');
   const answered = new Promise((resolve) => page.route('**/servers?*', resolve, { times: 1 }));

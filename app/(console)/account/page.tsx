@@ -18,11 +18,8 @@ export default screen(async ({ session }) => {
       actions={
         <ActionDialog
           action="changePassword"
-          trigger={
-            <>
-              <KeyRound /> Change your password
-            </>
-          }
+          icon={<KeyRound />}
+          trigger="Change your password"
           title="Change your password"
           submit="Change and sign out"
         >

@@ -22,11 +22,8 @@ export default screen(async ({ session, scope, query: { cursor } }) => {
 
   return (
     <Workspace
-      title={
-        <>
-          Services <span className="font-normal text-muted">{formatCount(page.total)}</span>
-        </>
-      }
+      title="Services"
+      subtitle={formatCount(page.total)}
       actions={
         <>
           {within && session.may('administrator', applicationOf(within)) && (

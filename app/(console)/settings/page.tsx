@@ -43,11 +43,8 @@ export default screen(async ({ session, scope }) => {
 
   return (
     <Workspace
-      title={
-        <>
-          Settings <span className="font-normal text-muted">{scope}</span>
-        </>
-      }
+      title="Settings"
+      subtitle={scope}
       actions={
         mayChange && (
           <>

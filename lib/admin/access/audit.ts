@@ -48,13 +48,11 @@ export const listAudit = defineUseCase(
     const isOpen = { OR: OPEN_ACTIONS.map((prefix) => ({ action: { startsWith: prefix } })) };
 
     const where: Prisma.AuditEntryWhereInput = {
-      ...{
-        actor,
-        target,
-        id: { lt: cursor },
-        at: { gte: from, lt: to },
-        action: { startsWith: action && literal(action) },
-      },
+      actor,
+      target,
+      id: { lt: cursor },
+      at: { gte: from, lt: to },
+      action: { startsWith: action && literal(action) },
       AND: [
         { OR: [session.within(scope, 'administrator'), { AND: [session.within(scope, 'observer'), isOpen] }] },
         containing

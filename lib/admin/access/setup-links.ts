@@ -2,8 +2,7 @@ import { z } from 'zod';
 import { hashSecret, newSecret } from '../../db/ids.ts';
 import { sqlIn, type Transaction } from '../../db/prisma.ts';
 import { SETTINGS } from '../../settings/schema.ts';
-import { describeIssue } from '../../workflow/values/fields.ts';
-import { AdminError } from '../errors.ts';
+import { AdminError, checked } from '../errors.ts';
 import type { Farm } from '../farm.ts';
 import { type DatabaseState, databaseStates } from '../monitoring/databases.ts';
 import { Session } from '../session.ts';
@@ -54,9 +53,7 @@ export function purposeOfLink(farm: Farm, token: string): Promise<SetupPurpose> 
 export function followLink(farm: Farm, form: unknown): Promise<{ name: string }> {
   return explaining(farm, async () => {
     await userOfLink(farm.prisma, z.object({ token: z.string() }).safeParse(form).data?.token ?? '');
-    const { data, error } = formSchema.safeParse(form);
-    if (error) throw new AdminError('invalid-input', `${describeIssue(error).replace(/\.$/, '')}.`);
-    const { token, password, name: chosen, ...retention } = data;
+    const { token, password, name: chosen, ...retention } = checked(formSchema, form);
     const passwordHash = await hashPassword(password);
 
     const { name, isFirst } = await farm.prisma.$transaction(async (transaction) => {

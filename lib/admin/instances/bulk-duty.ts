@@ -124,9 +124,7 @@ class Chunk {
   }
 
   private async keeper(): Promise<Ask> {
-    const process = (await this.session.processes()).find(
-      ({ id, state }) => id === this.processId && state === 'alive',
-    );
+    const process = (await this.session.hosts()).find(({ id }) => id === this.processId);
     if (!process) throw new AdminError('host-unavailable', 'The host that kept it has stopped.');
     return asking(this.session.sql, process, MIGRATION_PATIENCE);
   }

@@ -66,10 +66,9 @@ export const startBulk = defineUseCase(
       throw new AdminError('invalid-input', 'version: Name the version to migrate to.');
     const search = await searchFor(session, filter, 'operator');
     const kept = await keptTargets(session, search);
+    const covered = new Set(search.selection.services);
     const scope =
-      commonScope(
-        (await session.catalogue()).filter(({ name }) => search.selection.services.includes(name)).map(scopeOf),
-      ) ?? filter.scope;
+      commonScope((await session.catalogue()).filter(({ name }) => covered.has(name)).map(scopeOf)) ?? filter.scope;
 
     return session.change(async (transaction, audit) => {
       const data = {

@@ -35,6 +35,7 @@ export const commandInstance = defineUseCase(
     const found = await locate(session, id, 'operator');
     const note = noteOn(found, name, reason);
     const command: Command = { name, reason, by: session.actor.name, at: await databaseTime(session.sql) };
+    // Read before the transaction, which must not wait for a second connection while it holds one.
     await Promise.all([session.settings(), session.catalogue()]);
 
     const { keeper } = found;

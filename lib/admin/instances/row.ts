@@ -31,7 +31,12 @@ export function rowOf(instance: Located, seesData: boolean): InstanceRow {
   const { id, service, version, status, storage, server, suspension, wakeAt } = instance;
   const reason = suspension?.reason ?? instance.reason ?? null;
   return {
-    ...{ id, service, version, status, storage, server },
+    id,
+    service,
+    version,
+    status,
+    storage,
+    server,
     pending: suspension && status !== 'suspended' ? 'suspending' : instance.cancelRequested ? 'cancelling' : null,
     createdAt: isoTime(instance.createdAt),
     updatedAt: isoTime(instance.updatedAt),

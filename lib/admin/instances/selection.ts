@@ -5,7 +5,7 @@ import { serverOf } from '../../settings/scope.ts';
 import { typedKey } from '../../workflow/values/key.ts';
 import { AdminError } from '../errors.ts';
 import type { Role } from '../roles.ts';
-import type { Session } from '../session.ts';
+import { canRun, type Session } from '../session.ts';
 
 /** A filter within the actor's reach, with the places that its instances can be in. */
 export interface Search {
@@ -31,11 +31,8 @@ export async function searchFor(session: Session, filter: InstanceFilter, role: 
 }
 
 export async function keepersOf(session: Session, services: readonly string[]): Promise<Process[]> {
-  return (await session.processes()).filter(
-    (process) =>
-      process.state === 'alive' &&
-      process.report.keepsInstances &&
-      services.some((name) => Object.hasOwn(process.services, name)),
+  return (await session.hosts()).filter(
+    (host) => host.report.keepsInstances && services.some((name) => canRun(host, name)),
   );
 }
 
@@ -46,12 +43,7 @@ export async function hostWith(
   versions: readonly number[],
   patience?: number,
 ): Promise<Ask> {
-  const process = (await session.processes()).find(
-    ({ state, services }) =>
-      state === 'alive' &&
-      Object.hasOwn(services, service) &&
-      versions.every((version) => services[service]?.includes(version)),
-  );
+  const [process] = await session.hosts(service, versions);
   const wanted = versions.length > 0 ? `version ${[...new Set(versions)].join(' and ')} of ${service}` : service;
   if (!process)
     throw new AdminError('host-unavailable', `This needs a running host with ${wanted}, and there is none.`);

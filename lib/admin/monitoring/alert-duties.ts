@@ -38,10 +38,10 @@ const MEASURES: Readonly<Record<AlertKind, Measure>> = {
       `${errors} of the last 5 minutes' ${calls} calls have failed or were refused.`,
     ];
   },
-  async 'timers-late'(session, services) {
+  async 'timers-late'(session, _services, scope) {
     const settings = await session.settings();
     const running = (await session.catalogue()).filter(
-      (service) => services.includes(service.name) && settings.resolve('running', scopeOf(service)).value,
+      (service) => contains(scope, scopeOf(service)) && settings.resolve('running', scopeOf(service)).value,
     );
     const seconds = await longestOverdue(
       session.sql,

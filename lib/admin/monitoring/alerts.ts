@@ -49,7 +49,10 @@ export const listAlerts = defineUseCase(
     return {
       rules: rules.map(ruleView),
       items: alerts.map(({ id, rule, summary, openedAt, clearedAt, notices }) => ({
-        ...{ id, summary, scope: rule.scope, kind: rule.kind as AlertKind },
+        id,
+        summary,
+        scope: rule.scope,
+        kind: rule.kind as AlertKind,
         openedAt: isoTime(openedAt),
         clearedAt: clearedAt && isoTime(clearedAt),
         undelivered: notices.find(({ lastError }) => lastError)?.lastError ?? null,
@@ -74,8 +77,7 @@ export const addAlertRule = defineUseCase(
     }),
   },
   async (session, { scope, kind, threshold = ALERT_KINDS[kind].suggested, webhook }): Promise<AlertRuleView> => {
-    session.require('administrator', scope);
-    await session.services(scope);
+    await session.requireKnown('administrator', scope);
     if (kindOf(scope) === 'server' ? kind !== 'server-gone' : ALERT_KINDS[kind].isFarmWide && scope !== 'farm') {
       throw new AdminError(
         'invalid-input',

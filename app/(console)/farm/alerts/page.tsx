@@ -24,11 +24,8 @@ export default screen(async ({ session, scope }) => {
         administered && (
           <ActionDialog
             action="addAlertRule"
-            trigger={
-              <>
-                <Plus /> Add a rule
-              </>
-            }
+            icon={<Plus />}
+            trigger="Add a rule"
             title="Add an alert rule"
             submit="Add"
           >

@@ -1,12 +1,12 @@
 import type { Metadata } from 'next';
 import { screen } from '@/app/_server/screen';
-import { TimeChart } from '@/components/dashboard/time-chart';
 import { Section, Workspace } from '@/components/frame/workspace';
 import { PurgeDialog } from '@/components/settings/purge-dialog';
 import { Facts } from '@/components/ui/facts';
 import { counted, formatBytes, formatLength } from '@/components/ui/format';
 import { Notice } from '@/components/ui/states';
 import { Table } from '@/components/ui/table';
+import { TimeChart } from '@/components/ui/time-chart';
 import { getDatabases } from '@/lib/admin/index';
 
 const LAG_WORTH_A_WARNING = 10;

@@ -31,11 +31,8 @@ export default screen(async ({ session, scope }) => {
           <ActionDialog
             action="createToken"
             reveals="token"
-            trigger={
-              <>
-                <Plus /> Create an API token
-              </>
-            }
+            icon={<Plus />}
+            trigger="Create an API token"
             title="Create an API token"
             submit="Create"
           >
@@ -46,11 +43,8 @@ export default screen(async ({ session, scope }) => {
           <ActionDialog
             action="createKey"
             reveals="key"
-            trigger={
-              <>
-                <Plus /> Create an application key
-              </>
-            }
+            icon={<Plus />}
+            trigger="Create an application key"
             title="Create an application key"
             submit="Create"
           >

@@ -25,11 +25,8 @@ export default screen(async ({ session }) => {
             action="createUser"
             reveals="link"
             disabled={!hasFarm}
-            trigger={
-              <>
-                <UserPlus /> Add a user
-              </>
-            }
+            icon={<UserPlus />}
+            trigger="Add a user"
             title="Add a user"
             submit="Add"
           >
@@ -38,11 +35,8 @@ export default screen(async ({ session }) => {
           </ActionDialog>
           <ActionDialog
             action="grantRole"
-            trigger={
-              <>
-                <ShieldPlus /> Grant a role
-              </>
-            }
+            icon={<ShieldPlus />}
+            trigger="Grant a role"
             title="Grant a role"
             submit="Grant"
           >

@@ -2,7 +2,6 @@ import { Plug, Tag } from 'lucide-react';
 import type { Metadata } from 'next';
 import { attempt } from '@/app/_server/outcome';
 import { screen } from '@/app/_server/screen';
-import { PeriodPicker } from '@/components/dashboard/period-picker';
 import { Diagram } from '@/components/diagram/diagram';
 import { drawingOf } from '@/components/diagram/layout';
 import { marksOfService } from '@/components/diagram/marks';
@@ -17,6 +16,7 @@ import { address } from '@/components/ui/address';
 import { Facts } from '@/components/ui/facts';
 import { ReasonField, SelectField } from '@/components/ui/field';
 import { Link } from '@/components/ui/link';
+import { PeriodPicker } from '@/components/ui/period-picker';
 import { Failed } from '@/components/ui/states';
 import { Table } from '@/components/ui/table';
 import { getActivityFigures, getService } from '@/lib/admin/index';
@@ -36,11 +36,8 @@ export default screen(async ({ session, params, query: { version: asked, period,
 
   return (
     <Workspace
-      title={
-        <>
-          {name} <span className="font-normal text-muted">version {version}</span>
-        </>
-      }
+      title={name}
+      subtitle={`version ${version}`}
       actions={
         <>
           {session.may('administrator', scope) && (
@@ -51,11 +48,8 @@ export default screen(async ({ session, params, query: { version: asked, period,
               <ActionDialog
                 action="changeSettings"
                 input={{ scope }}
-                trigger={
-                  <>
-                    <Tag /> Choose the current version
-                  </>
-                }
+                icon={<Tag />}
+                trigger="Choose the current version"
                 title="Choose the current version"
                 submit="Save"
               >

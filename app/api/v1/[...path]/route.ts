@@ -4,9 +4,11 @@ import { farm } from '@/app/_server/farm';
 import { browserSession } from '@/app/_server/session';
 import { actorOfToken } from '@/lib/admin/access/identity';
 import { AdminError } from '@/lib/admin/errors';
-import { describeApi, findRoute } from '@/lib/admin/routes';
+import { Download } from '@/lib/admin/export';
+import { describeApi } from '@/lib/admin/openapi';
+import { findRoute } from '@/lib/admin/routes';
 import { Session } from '@/lib/admin/session';
-import { Download, explaining } from '@/lib/admin/use-case';
+import { explaining } from '@/lib/admin/use-case';
 import { parseJson, readBody, UnreadableBody } from '@/lib/wire/body';
 import { problemOf } from '@/lib/wire/problem';
 

@@ -1,7 +1,6 @@
 import { CircleStop } from 'lucide-react';
 import type { Metadata } from 'next';
 import { screen } from '@/app/_server/screen';
-import { Tiles } from '@/components/dashboard/tile';
 import { Section, Workspace } from '@/components/frame/workspace';
 import { ProgressBar } from '@/components/instances/bulk-progress';
 import { ActionDialog } from '@/components/ui/action-dialog';
@@ -11,6 +10,7 @@ import { ReasonField } from '@/components/ui/field';
 import { counted, formatCount } from '@/components/ui/format';
 import { Link } from '@/components/ui/link';
 import { Table } from '@/components/ui/table';
+import { Tiles } from '@/components/ui/tile';
 import { Time } from '@/components/ui/time';
 import { getBulk } from '@/lib/admin/index';
 
@@ -33,11 +33,8 @@ export default screen(async ({ session, params: { id } }) => {
             action="stopBulk"
             input={{ id }}
             disabled={bulk.finished}
-            trigger={
-              <>
-                <CircleStop /> Stop
-              </>
-            }
+            icon={<CircleStop />}
+            trigger="Stop"
             title="Stop this bulk command"
             submit="Stop"
           >

@@ -3,12 +3,12 @@
 import { CalendarRange } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
-import { TextField } from '../ui/field';
-import { Form } from '../ui/form';
-import { Link } from '../ui/link';
-import { Popover } from '../ui/popover';
-import { instantOf, useClock, wallTime } from '../ui/time';
-import { useAddress } from '../ui/use-address';
+import { TextField } from './field';
+import { Form } from './form';
+import { Link } from './link';
+import { Popover } from './popover';
+import { instantOf, useClock, wallTime } from './time';
+import { useAddress } from './use-address';
 
 const PRESETS = ['15m', '1h', '24h', '7d', '30d'];
 
@@ -35,11 +35,8 @@ export function PeriodPicker(): ReactNode {
       <Popover
         label="Custom period"
         className={from ? 'chip border-accent bg-selected' : 'chip'}
-        trigger={
-          <>
-            <CalendarRange /> {from ? `${from} to ${to ?? 'now'}` : 'Custom'}
-          </>
-        }
+        icon={<CalendarRange />}
+        trigger={from ? `${from} to ${to ?? 'now'}` : 'Custom'}
       >
         {(close) => (
           <Form

@@ -1,15 +1,13 @@
 'use client';
 
-import { GitBranch, Pencil } from 'lucide-react';
+import { Pencil } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { perform, type ResultOf } from '@/app/actions';
 import type { InstanceDetail } from '@/lib/admin/instances/detail';
 import { CloseButton, Dialog } from '../ui/dialog';
-import { Field, ReasonField, SelectField } from '../ui/field';
+import { Field, ReasonField } from '../ui/field';
 import { Form } from '../ui/form';
-import { Failed, Notice } from '../ui/states';
 import { Table } from '../ui/table';
-import { useResult } from '../ui/use-result';
 
 type Values = Record<string, unknown>;
 
@@ -20,11 +18,8 @@ export function EditVariables({
 }): ReactNode {
   return (
     <Dialog
-      trigger={
-        <>
-          <Pencil /> Edit variables
-        </>
-      }
+      icon={<Pencil />}
+      trigger="Edit variables"
       title="Edit variables"
       disabled={instance.status !== 'suspended'}
     >
@@ -113,58 +108,4 @@ function changesIn(text: string, before: Values): Values | string {
   } catch (error) {
     return `This is not a JSON object. ${(error as Error).message}`;
   }
-}
-
-export function Migrate({ id, versions }: { id: string; versions: readonly number[] }): ReactNode {
-  return (
-    <Dialog
-      trigger={
-        <>
-          <GitBranch /> Migrate
-        </>
-      }
-      title="Migrate this instance"
-      disabled={versions.length === 0}
-    >
-      {(close) => <MigrateForm id={id} versions={versions} onDone={close} />}
-    </Dialog>
-  );
-}
-
-function MigrateForm({ id, versions, onDone }: { id: string; versions: readonly number[]; onDone(): void }): ReactNode {
-  const [version, setVersion] = useState(String(versions[0]));
-  const dryRun = useResult('migrateInstance', { id, version, dryRun: true });
-  const obstacles = dryRun?.value?.obstacles;
-
-  const migrate = async ({ reason }: Record<string, string>): Promise<string | undefined> => {
-    const { problem } = await perform('migrateInstance', { id, version, reason });
-    if (!problem) onDone();
-    return problem?.message;
-  };
-
-  return (
-    <Form
-      submit={`Migrate to version ${version}`}
-      isDisabled={obstacles?.length !== 0}
-      onSubmit={migrate}
-      beside={<CloseButton />}
-    >
-      <SelectField
-        label="To version"
-        options={versions.map(String)}
-        value={version}
-        onChange={(event) => setVersion(event.target.value)}
-      />
-      {dryRun?.problem ? (
-        <Failed problem={dryRun.problem} />
-      ) : (
-        <Notice tone={obstacles?.length ? 'warning' : 'info'}>
-          {obstacles
-            ? obstacles.join(' ') || 'Its waits and its variables fit that version.'
-            : 'Trying it in a dry run…'}
-        </Notice>
-      )}
-      <ReasonField />
-    </Form>
-  );
 }

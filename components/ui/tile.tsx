@@ -1,7 +1,7 @@
 import { clsx } from 'clsx';
 import type { ReactNode } from 'react';
-import { formatCount } from '../ui/format';
-import { Link } from '../ui/link';
+import { formatCount } from './format';
+import { Link } from './link';
 
 export interface Linked {
   readonly label: ReactNode;

@@ -1,7 +1,7 @@
 'use client';
 
 import type { ReactNode } from 'react';
-import { afterwards } from '../ui/afterwards';
+import { afterwards } from './afterwards';
 
 const Plot = afterwards(async () => (await import('./plot')).Plot);
 

@@ -1,13 +1,10 @@
 'use client';
 
-import { Bookmark, Columns3, Group, X } from 'lucide-react';
+import { Columns3, Group } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
-import { perform } from '@/app/actions';
 import { STATUSES } from '@/lib/persistence/instance';
-import { address, valuesOf } from '../ui/address';
-import { TextField } from '../ui/field';
-import { Form } from '../ui/form';
+import { valuesOf } from '../ui/address';
 import { Link } from '../ui/link';
 import { Popover } from '../ui/popover';
 import { StatusLabel } from '../ui/status';
@@ -22,13 +19,6 @@ const GROUPS = {
   fault: 'Fault',
   activity: 'Stands at',
 };
-
-export interface View {
-  readonly id: string;
-  readonly scope: string;
-  readonly name: string;
-  readonly query: string;
-}
 
 function toggled(values: readonly string[], value: string): string {
   return (values.includes(value) ? values.filter((other) => other !== value) : [...values, value]).join(',');
@@ -62,14 +52,7 @@ export function ColumnPicker({
 }): ReactNode {
   const [router, here] = [useRouter(), useAddress()];
   return (
-    <Popover
-      label="Columns"
-      trigger={
-        <>
-          <Columns3 /> Columns
-        </>
-      }
-    >
+    <Popover label="Columns" icon={<Columns3 />} trigger="Columns">
       {() => (
         <div>
           {columns.map(({ id, label }) => (
@@ -91,14 +74,7 @@ export function ColumnPicker({
 export function GroupPicker(): ReactNode {
   const here = useAddress();
   return (
-    <Popover
-      label="Group by"
-      trigger={
-        <>
-          <Group /> Group
-        </>
-      }
-    >
+    <Popover label="Group by" icon={<Group />} trigger="Group">
       {(close) => (
         <div>
           {Object.entries({ '': 'Nothing', ...GROUPS }).map(([group, label]) => (
@@ -113,63 +89,6 @@ export function GroupPicker(): ReactNode {
             </Link>
           ))}
         </div>
-      )}
-    </Popover>
-  );
-}
-
-export function SavedViews({ views, maySave }: { views: readonly View[]; maySave: boolean }): ReactNode {
-  const [router, here] = [useRouter(), useAddress()];
-  const save = async ({ name }: Record<string, string>): Promise<string | undefined> => {
-    const query = address('', { ...here.query, scope: undefined, cursor: undefined }).slice(1);
-    const { problem } = await perform('saveView', { scope: here.scope, name, query });
-    router.refresh();
-    return problem?.message;
-  };
-
-  return (
-    <Popover
-      label="Saved views"
-      trigger={
-        <>
-          <Bookmark /> Views
-        </>
-      }
-    >
-      {(close) => (
-        <>
-          {views.length === 0 && <p className="text-muted">No view is saved in this scope.</p>}
-          <div className="empty:hidden">
-            {views.map(({ id, scope, name, query }) => (
-              <div key={id} className="flex">
-                <Link href={`/instances?scope=${scope}&${query}`} onClick={close} className="action min-w-0 truncate">
-                  {name}
-                </Link>
-                {maySave && (
-                  <button
-                    type="button"
-                    aria-label={`Delete the view ${name}`}
-                    className="action w-auto text-muted"
-                    onClick={() => perform('deleteView', { id }).then(() => router.refresh())}
-                  >
-                    <X />
-                  </button>
-                )}
-              </div>
-            ))}
-          </div>
-          {maySave && (
-            <Form submit="Save" onSubmit={save}>
-              <TextField
-                label="Save this view as"
-                name="name"
-                required
-                maxLength={80}
-                hint="Everyone in this scope sees it."
-              />
-            </Form>
-          )}
-        </>
       )}
     </Popover>
   );

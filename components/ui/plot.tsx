@@ -13,10 +13,10 @@ import {
   XAxis,
   YAxis,
 } from 'recharts';
-import { formatBytes, formatLength } from '../ui/format';
-import { useClock, wallTime } from '../ui/time';
-import { useAddress } from '../ui/use-address';
+import { formatBytes, formatLength } from './format';
+import { useClock, wallTime } from './time';
 import type { TimeChartProps } from './time-chart';
+import { useAddress } from './use-address';
 
 const compact = new Intl.NumberFormat('en', { notation: 'compact' });
 const FORMATS = { count: compact.format, length: formatLength, bytes: formatBytes };

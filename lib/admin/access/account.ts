@@ -1,0 +1,37 @@
+import { z } from 'zod';
+import { AdminError } from '../errors.ts';
+import type { Actor } from '../roles.ts';
+import { defineUseCase } from '../use-case.ts';
+import { attemptPassword } from './identity.ts';
+import { hashPassword, passwordSchema } from './passwords.ts';
+
+export const whoAmI = defineUseCase(
+  { route: 'GET /me', summary: 'Who is calling, and their roles', role: 'observer', input: z.strictObject({}) },
+  async ({ actor: { name, grants } }): Promise<Omit<Actor, 'userId'>> => ({ name, grants }),
+);
+
+export const changePassword = defineUseCase(
+  {
+    route: 'PUT /me/password',
+    summary: "Change one's own password, which ends all one's sessions",
+    role: 'observer',
+    input: z.strictObject({ current: z.string(), password: passwordSchema }),
+  },
+  async (session, { current, password }): Promise<{ name: string }> => {
+    const { farm, actor } = session;
+    const user = actor.userId === undefined ? null : await farm.prisma.user.findUnique({ where: { id: actor.userId } });
+    if (!user?.passwordHash) throw new AdminError('refused', 'You do not sign in with a password here.');
+    if (!(await attemptPassword(farm, user.name, current, user.passwordHash)))
+      throw new AdminError('refused', 'The current password is wrong.');
+
+    const passwordHash = await hashPassword(password);
+    return session.change(async (transaction, audit) => {
+      await audit({ action: 'user.password', scope: 'farm', target: user.name });
+      return transaction.user.update({
+        where: { id: user.id },
+        data: { passwordHash, generation: { increment: 1 } },
+        select: { name: true },
+      });
+    });
+  },
+);

@@ -1,0 +1,61 @@
+import { z } from 'zod';
+import type { Inheritance } from '../settings/inheritance.ts';
+import { contains, lineageOf, scopeOf } from '../settings/scope.ts';
+import { scopeSchema } from '../settings/scope-schema.ts';
+import { describeIssue } from '../workflow/values/fields.ts';
+import { AdminError } from './errors.ts';
+import { apply, type SettingChange, slotOf, type Wish, wishesAt } from './setting-changes.ts';
+import { defineUseCase, flag, reason } from './use-case.ts';
+
+export const exportSettings = defineUseCase(
+  {
+    route: 'GET /settings/export',
+    summary: 'All lasting values that are set at or under a scope',
+    role: 'observer',
+    input: z.strictObject({ scope: scopeSchema.default('farm') }),
+  },
+  async (session, { scope }): Promise<Record<string, Record<string, unknown>>> => {
+    await session.requireKnown('observer', scope);
+    const exported: Record<string, Record<string, unknown>> = {};
+    const lasting = (await session.settings()).assignments.filter((set) => !set.until && contains(scope, set.scope));
+    for (const set of lasting.sort((a, b) => `${a.scope} ${a.name}`.localeCompare(`${b.scope} ${b.name}`, 'en'))) {
+      exported[set.scope] = { ...exported[set.scope], [set.name]: set.value };
+    }
+    return exported;
+  },
+);
+
+export const importSettings = defineUseCase(
+  {
+    route: 'POST /settings/import',
+    summary: 'Make the settings at and under a scope equal an export, all or nothing',
+    role: 'administrator',
+    input: z.strictObject({
+      scope: scopeSchema.default('farm'),
+      settings: z.record(z.string(), z.record(z.string(), z.unknown())),
+      reason,
+      dryRun: flag,
+    }),
+  },
+  async (session, { scope: root, settings, reason, dryRun }): Promise<{ changes: SettingChange[] }> => {
+    await session.requireKnown('administrator', root);
+    // A scope that no host has published yet is taken as typed, so that a new farm can be set up first.
+    const published = new Set((await session.catalogue()).flatMap((service) => lineageOf(scopeOf(service))));
+    const spellings = new Map(Array.from(published, (known) => [known.toLowerCase(), known]));
+    const wanted = Object.entries(settings).flatMap(([typed, values]) => {
+      const { data: parsed, error } = scopeSchema.safeParse(typed);
+      if (error) throw new AdminError('invalid-input', `${typed}: ${describeIssue(error)}.`);
+      const scope = published.has(parsed) ? parsed : (spellings.get(parsed.toLowerCase()) ?? parsed);
+      if (!contains(root, scope)) throw new AdminError('invalid-input', `${scope} does not lie within ${root}.`);
+      return wishesAt(scope, values);
+    });
+    const kept = new Set(wanted.map(slotOf));
+    const withRemovals = ({ assignments }: Inheritance): Wish[] => [
+      ...assignments
+        .filter((set) => !set.until && contains(root, set.scope) && !kept.has(slotOf(set)))
+        .map((set) => ({ ...set, value: null })),
+      ...wanted,
+    ];
+    return { changes: await apply(session, withRemovals, { reason, dryRun }) };
+  },
+);
