@@ -9,7 +9,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 export const UNPRIVILEGED: { uid: number; gid: number } | undefined =
   process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : undefined;
 
-export interface DaemonOptions extends Pick<SpawnOptions, 'cwd' | 'env' | 'uid' | 'gid'> {
+interface DaemonOptions extends Pick<SpawnOptions, 'cwd' | 'env' | 'uid' | 'gid'> {
   readonly command: readonly [program: string, ...args: string[]];
   readonly port: number;
   readonly logFile: string;

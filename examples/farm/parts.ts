@@ -5,13 +5,13 @@ import { Daemon, sparePort, UNPRIVILEGED } from './daemon.ts';
 
 export const PERDURE: string = beside('../../dist/perdure.js');
 
-export interface Part {
+interface Part {
   /** Where its configuration and its log go. */
   readonly folder: string;
   readonly port?: number;
 }
 
-export interface PerdurePart extends Part {
+interface PerdurePart extends Part {
   readonly name: string;
   readonly databaseUrl: string;
   readonly variables?: Readonly<Record<string, string>>;

@@ -4,7 +4,7 @@ import { TimedIds } from '../db/ids.ts';
 import type { CommandName } from '../persistence/commands.ts';
 import type { Claim, CommitResult, InstanceStore, Save } from '../persistence/store.ts';
 
-export interface StoreCheck {
+interface StoreCheck {
   readonly name: string;
   /** The store may hold other instances: each check keeps to a service of its own. */
   run(store: InstanceStore): Promise<void>;

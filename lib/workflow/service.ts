@@ -18,7 +18,7 @@ export interface Service<Declared extends Operations = Operations, Dependencies 
   readonly needs?: Needs<Dependencies>;
 }
 
-export interface ServiceOptions<Declared extends Operations, Schema extends z.ZodObject, Dependencies>
+interface ServiceOptions<Declared extends Operations, Schema extends z.ZodObject, Dependencies>
   extends Contract<Declared> {
   /** 1 unless given. */
   readonly version?: number;

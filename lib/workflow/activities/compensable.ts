@@ -3,7 +3,7 @@ import { ancestorsOf } from '../definition/tree.ts';
 import { runCancelHandlerOnce } from './cancellation-scope.ts';
 import { settlement, settleNext } from './settlement.ts';
 
-export interface CompensableOptions {
+interface CompensableOptions {
   /** Undoes the body after it has completed. Without it, the compensables inside are compensated. */
   readonly compensate?: Activity;
   /** Runs once the body can no longer be undone. */

@@ -9,7 +9,7 @@ export interface Route<T extends Typing, Name extends string> {
   readonly label?: string;
 }
 
-export interface FlowNode<T extends Typing, Name extends string> {
+interface FlowNode<T extends Typing, Name extends string> {
   /** A node without it only decides. */
   readonly do?: Activity;
   /** The next node, or routes of which the first that holds is taken. With none, the flowchart ends. */

@@ -31,7 +31,7 @@ type Handling<T extends Typing, Request> = WithGiven<
 /** For each key's name, how its value is read: by a function, or by `xpath()`. */
 type MessageKeys<Source> = Readonly<Record<string, ((source: Source) => KeyParts) | MessageQuery>>;
 
-export interface ReceiveOptions<T extends Typing, Request, Changed, Reply = undefined> {
+interface ReceiveOptions<T extends Typing, Request, Changed, Reply = undefined> {
   /** The message starts an instance, unless `correlatesOn` finds one that is unfinished. */
   readonly createsInstance?: boolean;
   /** The keys that lead the message to its instance. A new instance gets them as its own. */
@@ -44,8 +44,7 @@ export interface ReceiveOptions<T extends Typing, Request, Changed, Reply = unde
   readonly initializes?: MessageKeys<Context<Handling<T, Request>> & { reply: Reply }>;
 }
 
-export interface ReplyOptions<T extends Typing, Request, Changed, Reply>
-  extends ReceiveOptions<T, Request, Changed, Reply> {
+interface ReplyOptions<T extends Typing, Request, Changed, Reply> extends ReceiveOptions<T, Request, Changed, Reply> {
   readonly reply: Typed<Handling<T, Request>, Reply>;
 }
 

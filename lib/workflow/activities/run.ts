@@ -5,7 +5,7 @@ import { type Attempts, attempted } from './attempts.ts';
 import { localsFrom } from './scope.ts';
 import { stepContext } from './step.ts';
 
-export interface RunOptions<T extends Typing, Input, Result, Changed> {
+interface RunOptions<T extends Typing, Input, Result, Changed> {
   /** The activity's own name unless given. A second use needs another. */
   readonly name?: string;
   readonly input: Typed<T, Input>;

@@ -12,14 +12,14 @@ import { initialize, type KeysFrom } from './initialize-keys.ts';
 const SERVICE_RETRY: RetryPolicy = { attempts: 20, delay: '1s', maxDelay: '1 min' };
 
 /** Any address that takes JSON by POST. */
-export interface HttpEndpoint<T extends Typing, Declared extends Operation> {
+interface HttpEndpoint<T extends Typing, Declared extends Operation> {
   readonly url: string | ((context: Context<T> & { deps: T['deps'] }) => string);
   /** Read for each attempt and never saved, so credentials belong here. */
   readonly headers?: (context: Context<T> & { deps: T['deps'] }) => Record<string, string>;
   readonly operation: Declared;
 }
 
-export interface SendOptions<T extends Typing, Declared extends Operation, Changed> extends StepOptions {
+interface SendOptions<T extends Typing, Declared extends Operation, Changed> extends StepOptions {
   readonly request: Typed<T, Outgoing<Declared['request']>>;
   /** Keys that are saved before the message leaves, so that its callback finds the instance. */
   readonly initializes?: KeysFrom<Context<T> & { request: Outgoing<Declared['request']> }>;

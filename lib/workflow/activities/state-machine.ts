@@ -6,7 +6,7 @@ import type { Route } from './flowchart.ts';
 import { graphMistakes } from './graph.ts';
 import { triggerMistakes } from './pick.ts';
 
-export interface Transition<T extends Typing, Name extends string> extends Route<T, Name> {
+interface Transition<T extends Typing, Name extends string> extends Route<T, Name> {
   /** A receive or a delay. Transitions may share one. Without it, the transition is tried on entry. */
   readonly on?: Activity;
   /** Runs between the exit of this state and the entry of the next. */

@@ -3,7 +3,7 @@ import type { Frame } from '../interpreter/frame.ts';
 import { type Builder, retyped, type Typing, type WithGiven } from '../typing.ts';
 import type { FaultInfo } from '../values/fault.ts';
 
-export interface TryOptions<T extends Typing> {
+interface TryOptions<T extends Typing> {
   /** Handlers by a `Fault`'s code or an error's name. `*` takes what no other does. */
   readonly catch?: Readonly<Record<string, (w: Builder<WithGiven<T, { fault: FaultInfo }>>) => Activity>>;
   /** Runs after the body and any catch, and when the body is cancelled. */

@@ -8,7 +8,7 @@ import { type SoapContract, type SoapOptions, soapContractOf } from './soap-cont
 import { type Node, plantTree, ROOT_NAME } from './tree.ts';
 import { VariablesSchema } from './variables.ts';
 
-export interface DefinitionSource {
+interface DefinitionSource {
   readonly name: string;
   readonly version: number;
   readonly operations: Operations;

@@ -4,7 +4,7 @@ import { type Member, pascalCase, Shapes, Unmappable, unwrap, type XmlName, xmlN
 
 export const TEMPURI = 'http://tempuri.org/';
 
-export interface SoapOperationOptions {
+interface SoapOperationOptions {
   readonly contract?: string;
   readonly namespace?: string;
   /** What SOAP callers know the operation as. */

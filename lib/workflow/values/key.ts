@@ -2,7 +2,7 @@ import { Fault } from './fault.ts';
 
 const LONGEST_KEY = 500;
 
-export type KeyPart = string | number | bigint;
+type KeyPart = string | number | bigint;
 
 /** What an author gives as a key: one value, or several that count together. */
 export type KeyParts = KeyPart | readonly KeyPart[];
