@@ -125,13 +125,24 @@ function Line({
   const isCurrent = here.scope === scope && !here.path.startsWith('/farm');
   return (
     <Link
+      ref={isCurrent ? reveal : undefined}
       href={linkTo(scope)}
       aria-current={isCurrent ? 'true' : undefined}
       className="action min-w-0 aria-[current]:bg-selected aria-[current]:font-medium"
     >
       <span className="flex text-muted">{icon}</span>
-      <span className="grow truncate">{label}</span>
+      <span className="grow truncate" title={label}>
+        {label}
+      </span>
       {children}
     </Link>
   );
+}
+
+/** Scrolls only the tree. On a phone it lies below the page, and `scrollIntoView` would jump there. */
+function reveal(line: HTMLElement | null): void {
+  const pane = line?.closest('nav');
+  if (!line || !pane) return;
+  const [inner, outer] = [line.getBoundingClientRect(), pane.getBoundingClientRect()];
+  if (inner.top < outer.top || inner.bottom > outer.bottom) pane.scrollTop += inner.top - outer.top - outer.height / 2;
 }

@@ -24,6 +24,8 @@ test('a large tree opens branch by branch, follows the scope, and never hides wh
   await page.getByRole('combobox').fill('APP-219');
   await page.getByRole('option', { name: /^Ticket219/ }).click();
   await expect.poll(() => tree.locator('[aria-current]').allInnerTexts()).toEqual(['Ticket219']);
+  const [pane, line] = [await tree.boundingBox(), await tree.locator('[aria-current]').boundingBox()];
+  expect(line.y + line.height).toBeLessThanOrEqual(pane.y + pane.height);
 });
 
 test('services come a page at a time, and an application is typed where there are too many to choose from', async () => {
