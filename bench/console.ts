@@ -21,6 +21,10 @@ await withFarm((smallFarm) =>
 
     const work = new HeavyWork(large.host, large.api);
     const fourWeeksAgo = new Date(Date.now() - 28 * 86_400_000).toISOString();
+    // An instance's updated time is the database's, and so not backdated.
+    const [{ updatedAt }] = (
+      await large.api.get<{ items: [{ updatedAt: string }] }>(`/instances?createdTo=${fourWeeksAgo}`)
+    ).items;
     printTable(
       ['work', 'result'],
       [
@@ -31,7 +35,7 @@ await withFarm((smallFarm) =>
         await work.bulk('resume', { cause: 'operator' }),
         await work.export('instances', '/instances/export?status=idle'),
         await work.export('records', `/events/export?to=${fourWeeksAgo}`),
-        await work.purge('instances', fourWeeksAgo),
+        await work.purge('instances', updatedAt),
         await work.purge('records', fourWeeksAgo),
       ],
     );

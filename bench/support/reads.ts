@@ -13,9 +13,11 @@ export interface Doors {
 /** Everything that the console reads, by name. Each farm has the same names. */
 export async function readsOf({ api, narrowApi, pages }: Doors): Promise<Record<string, () => Promise<unknown>>> {
   const daysAgo = (days: number): string => new Date(Date.now() - days * DAY).toISOString();
-  const old = await api.get<{ items: [{ id: string }]; nextCursor: string }>(`/instances?createdTo=${daysAgo(20)}`);
+  const old = await api.get<{ items: [{ id: string; updatedAt: string }]; nextCursor: string }>(
+    `/instances?createdTo=${daysAgo(20)}`,
+  );
   const oldEvents = await api.get<{ nextCursor: string }>(`/events?to=${daysAgo(20)}`);
-  const [{ id }] = old.items;
+  const [{ id, updatedAt }] = old.items;
 
   const routes = {
     'dashboard, 1 hour': '/dashboard?period=1h',
@@ -37,7 +39,7 @@ export async function readsOf({ api, narrowApi, pages }: Doors): Promise<Record<
     'instances by activity': '/instances?activity=Close',
     'instances by version': '/instances?version=1',
     'instances by server': '/instances?server=filler',
-    'instances by updated time': `/instances?updatedTo=${daysAgo(20)}`,
+    'instances by updated time': `/instances?updatedFrom=${updatedAt}`,
     'instances by due time': `/instances?dueTo=${daysAgo(-340)}`,
     ...Object.fromEntries(
       ['updated', 'due', 'service', 'version', 'status', 'server', 'var.amount'].map((field) => [

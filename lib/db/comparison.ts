@@ -39,9 +39,11 @@ export function addComparison(where: Conditions, column: string, { name, operato
     where.add(operator === '=' ? equals : `${column} ->> ${where.bind(name)}::text is not null and not (${equals})`);
     return;
   }
-  const field = `(${column} ->> ${where.bind(name)}::text)`;
+  const place = `${where.bind(name)}::text`;
+  const [json, field] = [`(${column} -> ${place})`, `(${column} ->> ${place})`];
   // Decimals and 64-bit integers are stored as text, and still compare as numbers.
-  const numeric = `case when ${field} ~ '^-?[0-9]+([.][0-9]+)?$' then ${field}::numeric end`;
+  const numeric = `case when jsonb_typeof(${json}) = 'number' then ${json}::numeric
+                        when ${field} ~ '^-?[0-9]+([.][0-9]+)?$' then ${field}::numeric end`;
   const value = where.bind(storableText(text));
   where.add(
     number === undefined

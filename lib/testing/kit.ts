@@ -51,7 +51,8 @@ export class TestKit<Dependencies = unknown> extends HostHandle {
       addresses,
       participants: [(batch: readonly TrackedEvent[]) => events.push(...batch)],
     };
-    const log = { info: console.info, warn: console.warn, error: console.error };
+    // Warnings are of faults, which tests cause on purpose and can see for themselves.
+    const log = { info: console.info, warn: () => {}, error: console.error };
 
     super(new Engine({ config, server: 'test', clock, log, dependencies, durable: store, reloadsAtEverySave }));
     this.clock = clock;

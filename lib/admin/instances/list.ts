@@ -13,7 +13,7 @@ import {
 import { inOrder, positionOf } from '../../persistence/matching.ts';
 import { promotedVariables } from '../../persistence/postgres/catalogue.ts';
 import { asking, HostSilent } from '../../persistence/postgres/host-requests.ts';
-import { COUNT_LIMIT, countInstances, groupInstances, searchInstances } from '../../persistence/postgres/search.ts';
+import { COUNT_LIMIT, groupInstances, searchInstances, surveyInstances } from '../../persistence/postgres/search.ts';
 import { statusTotals } from '../../persistence/postgres/totals.ts';
 import { AdminError } from '../errors.ts';
 import { download, exportFormat, fieldColumns, pagesFrom } from '../export.ts';
@@ -44,6 +44,13 @@ export interface InstanceList extends Page<InstanceRow> {
   readonly silentServers: readonly string[];
 }
 
+interface Stored extends Pick<InstanceList, 'total' | 'isExact' | 'groups'> {
+  /** All of them, if they are few. */
+  readonly ids?: string[];
+}
+
+const NONE_STORED: Stored = { total: 0, isExact: true, groups: [] };
+
 export const listInstances = defineUseCase(
   {
     route: 'GET /instances',
@@ -58,11 +65,9 @@ export const listInstances = defineUseCase(
   },
   async (session, { sort, limit, cursor, group, ...filter }): Promise<InstanceList> => {
     const search = await searchFor(session, filter, sort.includes('var.') ? 'operator' : 'observer');
-    const { selection, inDatabase } = search;
-    const [{ kept, ...page }, stored] = await Promise.all([
-      readPage(session, search, orderOf(sort, cursor), limit, group),
-      inDatabase ? countStored(session, selection, group) : { total: 0, isExact: true, groups: [] },
-    ]);
+    const order = orderOf(sort, cursor);
+    const stored = search.inDatabase ? await countStored(session, search.selection, group) : NONE_STORED;
+    const { kept, ...page } = await readPage(session, { ...search, storedIds: stored.ids }, order, limit, group);
 
     const counts = new Map<string, number>();
     for (const { value, count } of [...stored.groups, ...kept.groups])
@@ -156,7 +161,7 @@ export const findInstances = defineUseCase(
 
 async function readPage(
   session: Session,
-  { selection, inDatabase, keepers }: Search,
+  { selection, inDatabase, keepers, storedIds = selection.ids }: Search & { storedIds?: string[] },
   order: Order,
   limit: number,
   group?: GroupField,
@@ -176,7 +181,7 @@ async function readPage(
     }),
   );
   const [stored, ...answers] = await Promise.all([
-    inDatabase ? searchInstances(session.sql, selection, order, limit + 1) : [],
+    inDatabase ? searchInstances(session.sql, { ...selection, ids: storedIds }, order, limit + 1) : [],
     ...askKeepers,
   ]);
 
@@ -202,17 +207,13 @@ async function readPage(
 }
 
 /** The totals answer for services, versions and statuses at any size. Any other filter is counted, up to a limit. */
-async function countStored(
-  session: Session,
-  selection: Selection,
-  group: GroupField | undefined,
-): Promise<Pick<InstanceList, 'total' | 'isExact' | 'groups'>> {
+async function countStored(session: Session, selection: Selection, group: GroupField | undefined): Promise<Stored> {
   const { services, status, version, ...others } = selection;
   const scanGroups = async (): Promise<InstanceList['groups']> =>
     group ? groupInstances(session.sql, selection, group) : [];
   if (Object.values(others).some((value) => value !== undefined)) {
-    const [count, groups] = await Promise.all([countInstances(session.sql, selection), scanGroups()]);
-    return { total: Math.min(count, COUNT_LIMIT), isExact: count <= COUNT_LIMIT, groups };
+    const [{ count, ids }, groups] = await Promise.all([surveyInstances(session.sql, selection), scanGroups()]);
+    return { total: Math.min(count, COUNT_LIMIT), isExact: count <= COUNT_LIMIT, groups, ids: ids ?? undefined };
   }
 
   const wanted = new Set(services);

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { groupBy } from '../../db/grouping.ts';
 import type { Selection } from '../../persistence/filter.ts';
-import { type Status, UNFINISHED } from '../../persistence/instance.ts';
-import { countByStatus, countInstances, type FaultGroup, groupFaults } from '../../persistence/postgres/search.ts';
+import type { Status, UNFINISHED } from '../../persistence/instance.ts';
+import { countInstances, type FaultGroup, groupFaults } from '../../persistence/postgres/search.ts';
 import { statusTotals } from '../../persistence/postgres/totals.ts';
 import type { StatusCount } from '../../persistence/store.ts';
 import type { Level } from '../../settings/schema.ts';
@@ -52,7 +52,7 @@ export const getLiveFigures = defineUseCase(
     const since = isoTime((await databaseTime(sql)) - LONG_STEP);
 
     const [stored, faults, longRunning, views, processes, settings, seesData] = await Promise.all([
-      server === undefined ? statusTotals(sql) : countByStatus(sql, { ...selection, status: [...UNFINISHED] }),
+      statusTotals(sql, server),
       groupFaults(sql, selection),
       countInstances(sql, { ...selection, status: ['active'], updatedTo: since }),
       serviceViews(session, services),

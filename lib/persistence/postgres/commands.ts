@@ -22,14 +22,14 @@ const CHANGE = `
       reason text, revokes_claim boolean, ends boolean
     )
     where i.id = c.id and i.id = any ($2::uuid[])
-    returning i.service, i.version, i.status, c.was
+    returning i.service, i.version, i.status, i.server, c.was
   ), nudged as (
     update perdure.farm set nudges = (nudges + 1) % 1000000000 where exists (select from changed where status = 'active')
   )
-  insert into perdure.status_deltas (service, version, status, delta)
-  select service, version, d.status, sum(d.delta)
+  insert into perdure.status_deltas (service, version, status, server, delta)
+  select service, version, d.status, server, sum(d.delta)
   from changed c, lateral (values (c.was, -1), (c.status, 1)) as d (status, delta)
-  group by 1, 2, 3 having sum(d.delta) <> 0`;
+  group by 1, 2, 3, 4 having sum(d.delta) <> 0`;
 
 const DELETE_FINISHED = `
   with deleted as (

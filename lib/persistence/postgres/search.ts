@@ -2,16 +2,30 @@ import { addComparison, comparisonsOf } from '../../db/comparison.ts';
 import { firstIdAt, idRange } from '../../db/ids.ts';
 import { Conditions, type Sql } from '../../db/sql.ts';
 import type { GroupField, Order, Selection } from '../filter.ts';
-import { type InstanceSummary, STATUSES } from '../instance.ts';
-import type { StatusCount } from '../store.ts';
+import { type InstanceSummary, STATUSES, type Status, UNFINISHED } from '../instance.ts';
 import { SUMMARY_COLUMNS, type SummaryRow, summaryOf } from './rows.ts';
 
 /** A count that no total serves stops here. */
 export const COUNT_LIMIT = 10_000;
 
-const SORT_COLUMNS: Readonly<Record<string, { column: string; value(placeholder: string): string }>> = {
+const FEW = 2000;
+
+/** How far an id's time, which a host gives, may be ahead of the database's. */
+const CLOCK_SLACK = 60_000;
+
+interface SortColumn {
+  readonly column: string;
+  readonly mayBeEmpty?: true;
+  value(placeholder: string): string;
+}
+
+const SORT_COLUMNS: Readonly<Record<string, SortColumn>> = {
   updated: { column: 'i.updated_at', value: (time) => `timestamptz 'epoch' + ${time}::bigint * interval '1 ms'` },
-  due: { column: 'i.wake_at', value: (time) => `timestamptz 'epoch' + ${time}::bigint * interval '1 ms'` },
+  due: {
+    column: 'i.wake_at',
+    mayBeEmpty: true,
+    value: (time) => `timestamptz 'epoch' + ${time}::bigint * interval '1 ms'`,
+  },
   service: { column: 'i.service', value: (name) => `${name}::text` },
   server: { column: 'i.server collate "C"', value: (name) => `${name}::text` },
   version: { column: 'i.version', value: (version) => `${version}::int` },
@@ -26,6 +40,13 @@ const GROUP_COLUMNS: Readonly<Record<GroupField, string>> = {
   cause: "i.suspension ->> 'cause'",
   fault: "i.suspension ->> 'code'",
   activity: 'unnest(i.waiting)',
+};
+
+/** The statuses in which an instance can have such a value at all. */
+const STATUSES_WITH: Readonly<Partial<Record<GroupField, readonly Status[]>>> = {
+  cause: UNFINISHED,
+  fault: ['suspended'],
+  activity: UNFINISHED,
 };
 
 export async function searchInstances(
@@ -54,7 +75,7 @@ export async function searchInstances(
     const rows = await sql<SummaryRow>(
       `select i.* from (
          select distinct service collate "C" as service, status from perdure.status_deltas
-         where service = any (${where.bind(selection.services)}) and status = any (${where.bind(selection.status ?? STATUSES)}::perdure.status[])
+         where service = any (${where.bind(selection.services)}) and status = any (${where.bind(statusesIn(selection) ?? STATUSES)}::perdure.status[])
        ) as part, lateral (
          select ${SUMMARY_COLUMNS} from perdure.instances i
          where (i.service, i.status, i.id) >= (part.service, part.status, ${lowest})
@@ -88,12 +109,26 @@ export async function countInstances(
   return row?.count ?? 0;
 }
 
+/** Counts up to the limit. Where few match it has had to read all, so it says which, and nobody need read all again. */
+export async function surveyInstances(
+  sql: Sql,
+  selection: Selection,
+): Promise<{ count: number; ids: string[] | null }> {
+  const where = whereOf(selection);
+  const [survey = { count: 0, ids: [] }] = await sql<{ count: number; ids: string[] | null }>(
+    `select count(*)::int as count, case when count(*) <= ${FEW} then coalesce(array_agg(id), '{}') end as ids
+     from (select id from perdure.instances i where ${where} limit ${COUNT_LIMIT + 1}) found`,
+    where.values,
+  );
+  return survey;
+}
+
 export function groupInstances(
   sql: Sql,
   selection: Selection,
   field: GroupField,
 ): Promise<{ value: string; count: number }[]> {
-  const where = whereOf(selection);
+  const where = whereOf({ ...selection, status: among(selection.status, STATUSES_WITH[field] ?? STATUSES) });
   return sql(
     `select value, count(*)::int as count
      from (select ${GROUP_COLUMNS[field]} as value from perdure.instances i where ${where}) found
@@ -131,8 +166,18 @@ export function whereOf(selection: Selection): Conditions {
 
 function addSelection(where: Conditions, selection: Selection): void {
   where.match(selection.services, (services) => `i.service = any (${services}::text[])`);
-  where.match(selection.status, (statuses) => `i.status = any (${statuses}::text[]::perdure.status[])`);
+  where.match(statusesIn(selection), (statuses) => `i.status = any (${statuses}::perdure.status[])`);
   addDetails(where, selection);
+}
+
+/** Most instances are finished, and an index can leave them out wherever the other conditions rule them out. */
+function statusesIn({ status, fault, cause, activity, dueFrom, dueTo }: Selection): readonly Status[] | undefined {
+  if (fault !== undefined || cause === 'fault') return among(status, ['suspended']);
+  return (cause ?? activity ?? dueFrom ?? dueTo) === undefined ? status : among(status, UNFINISHED);
+}
+
+function among(wanted: readonly Status[] | undefined, possible: readonly Status[]): Status[] {
+  return possible.filter((status) => wanted?.includes(status) ?? true);
 }
 
 function addDetails(where: Conditions, selection: Selection): void {
@@ -148,6 +193,11 @@ function addDetails(where: Conditions, selection: Selection): void {
   where.match(idAt(selection.createdTo), (id) => `i.id < ${id}::uuid`);
   where.match(selection.updatedFrom, (time) => `i.updated_at >= ${time}::timestamptz`);
   where.match(selection.updatedTo, (time) => `i.updated_at < ${time}::timestamptz`);
+  // What was last updated before a time was also created before it, which ends a walk by id.
+  where.match(
+    selection.updatedTo && firstIdAt(Date.parse(selection.updatedTo) + CLOCK_SLACK),
+    (id) => `i.id < ${id}::uuid`,
+  );
   where.match(selection.dueFrom, (time) => `i.wake_at >= ${time}::timestamptz`);
   where.match(selection.dueTo, (time) => `i.wake_at < ${time}::timestamptz`);
   for (const comparison of comparisonsOf(selection.where)) addComparison(where, 'i.promoted', comparison);
@@ -162,20 +212,22 @@ function addOrder(where: Conditions, { field, descending, after }: Order): strin
     return `${where} order by i.id ${direction}`;
   }
 
-  const { column, value } = SORT_COLUMNS[field] ?? variableColumn(where, field.slice(4));
+  const { column, mayBeEmpty, value } = SORT_COLUMNS[field] ?? variableColumn(where, field.slice(4));
   if (after?.value === null) {
     where.add(`${column} is null and ${pastId}`);
   } else if (after) {
     const last = value(where.bind(field in SORT_COLUMNS ? after.value : JSON.stringify(after.value)));
-    where.add(`${column} is null or ${column} ${beyond} ${last} or (${column} = ${last} and ${pastId})`);
+    const past = `${column} ${beyond}= ${last} and (${column} <> ${last} or ${pastId})`;
+    where.add(mayBeEmpty ? `${column} is null or ${past}` : past);
   }
-  return `${where} order by ${column} ${direction} nulls last, i.id ${direction}`;
+  return `${where} order by ${column} ${direction} ${mayBeEmpty ? 'nulls last' : ''}, i.id ${direction}`;
 }
 
-function variableColumn(where: Conditions, name: string): (typeof SORT_COLUMNS)[string] {
+function variableColumn(where: Conditions, name: string): SortColumn {
   const field = `i.promoted -> ${where.bind(name)}::text`;
   return {
     column: `(case when jsonb_typeof(${field}) in ('string', 'number', 'boolean') then ${field} end)`,
+    mayBeEmpty: true,
     value: (json) => `${json}::jsonb`,
   };
 }
@@ -193,13 +245,4 @@ export async function longestOverdue(sql: Sql, services: readonly string[]): Pro
     [services],
   );
   return row?.seconds ?? 0;
-}
-
-/** For a selection that the totals cannot answer, such as one server's. */
-export function countByStatus(sql: Sql, selection: Selection): Promise<StatusCount[]> {
-  const where = whereOf(selection);
-  return sql(
-    `select i.service, i.version, i.status, count(*)::int as count from perdure.instances i where ${where} group by 1, 2, 3`,
-    where.values,
-  );
 }

@@ -136,6 +136,7 @@ CREATE TABLE "perdure"."status_deltas" (
     "service" TEXT NOT NULL,
     "version" INTEGER NOT NULL,
     "status" "perdure"."status" NOT NULL,
+    "server" TEXT,
     "delta" INTEGER NOT NULL
 );
 
@@ -326,6 +327,9 @@ CREATE TABLE "perdure"."size_samples" (
 
 -- CreateIndex
 CREATE INDEX "instances_by_status" ON "perdure"."instances"("service", "status", "id");
+
+-- CreateIndex
+CREATE INDEX "instances_by_update" ON "perdure"."instances"("updated_at");
 
 -- CreateIndex
 CREATE INDEX "instances_due" ON "perdure"."instances"("service", "version", "wake_at") WHERE (wake_at IS NOT NULL AND status <> 'suspended');

@@ -39,7 +39,7 @@ begin
   end if;
 
   with fenced as materialized (
-    select s.*, was.address, was.status as was_status, was.version as was_version,
+    select s.*, was.address, was.status as was_status, was.version as was_version, was.server as was_server,
            flags.cancel_unseen, hold.suspension as next_suspension,
            case when s.keeps_claim then s.token end as next_claim,
            case when s.keeps_claim then owner end as next_owner,
@@ -54,7 +54,7 @@ begin
       promoted jsonb, suspension jsonb, reason text, state text
     )
     left join lateral (
-      select i.ctid as address, i.status, i.version, i.suspension, i.cancel_requested from perdure.instances i
+      select i.ctid as address, i.status, i.version, i.server, i.suspension, i.cancel_requested from perdure.instances i
       where s.revision > 0 and i.id = s.id and i.claim = s.token and i.revision = s.revision
       for update
     ) was on true
@@ -86,10 +86,12 @@ begin
     from fenced f where f.revision > 0 and i.ctid = f.address
     returning 1
   ), counted as (
-    insert into perdure.status_deltas (service, version, status, delta)
-    select f.service, d.version, d.status, sum(d.delta)
-    from fenced f, lateral (values (f.was_version, f.was_status, -1), (f.version, f.next_status, 1)) as d (version, status, delta)
-    where d.status is not null group by 1, 2, 3 having sum(d.delta) <> 0
+    insert into perdure.status_deltas (service, version, status, server, delta)
+    select f.service, d.version, d.status, d.server, sum(d.delta)
+    from fenced f, lateral (
+      values (f.was_version, f.was_status, f.was_server, -1), (f.version, f.next_status, server_name, 1)
+    ) as d (version, status, server, delta)
+    where d.status is not null group by 1, 2, 3, 4 having sum(d.delta) <> 0
   )
   select count(*) filter (where revision > 0) = (select count(*) from changed),
          json_agg(token) filter (where revision > 0 and address is null),

@@ -23,7 +23,7 @@ begin
     from json_to_recordset(batch) as r (token uuid, id uuid, service text, name text, value text, suspension jsonb)
     where r.id is not null or r.value is not null order by 3
   loop
-    select service, version, status, coalesce(suspension, wanted.suspension) as suspension into held
+    select service, version, status, server, coalesce(suspension, wanted.suspension) as suspension into held
     from perdure.instances where id = wanted.id and claim = wanted.token for update;
     continue when not found;
 
@@ -34,8 +34,9 @@ begin
     where id = wanted.id;
 
     if held.suspension is not null and held.status <> 'suspended' then
-      insert into perdure.status_deltas (service, version, status, delta)
-      values (held.service, held.version, held.status, -1), (held.service, held.version, 'suspended', 1);
+      insert into perdure.status_deltas (service, version, status, server, delta)
+      values (held.service, held.version, held.status, held.server, -1),
+             (held.service, held.version, 'suspended', held.server, 1);
     end if;
   end loop;
 end
