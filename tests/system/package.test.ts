@@ -15,6 +15,21 @@ const run = async (cwd, program, ...args) =>
   (await promisify(execFile)(program, args, { cwd, env, maxBuffer: 1e8 })).stdout;
 afterAll(() => rmSync(outside, { recursive: true, force: true }));
 
+test('the package holds the command, the console, the schemas and the manual, and no sources', async () => {
+  const [{ files }] = JSON.parse(await run('.', 'npm', 'pack', '--ignore-scripts', '--dry-run', '--json'));
+  const folders = new Set(files.flatMap(({ path }) => /^(\.next|examples)\/[^/]+\/|^[^/.]+\//.exec(path)?.[0] ?? []));
+  expect([...folders].sort()).toEqual([
+    '.next/server/',
+    '.next/static/',
+    'dist/',
+    'docs/',
+    'examples/farm/',
+    'examples/starter/',
+    'prisma/',
+  ]);
+  expect(files.filter(({ path }) => path.endsWith('.map'))).toEqual([]);
+});
+
 test('from the tarball, in a path with spaces: init, test, check the types, and develop a first service', async () => {
   mkdirSync(project);
   const packed = await run('.', 'npm', 'pack', '--ignore-scripts', '--pack-destination', outside);
@@ -24,12 +39,12 @@ test('from the tarball, in a path with spaces: init, test, check the types, and 
     'install',
     '--ignore-scripts',
     '--prefer-offline',
+    '--engine-strict',
     join(outside, packed.trim().split('\n').at(-1)),
-    '@types/node@20',
   );
   await run(project, 'npx', 'perdure', 'init');
   expect(await run(project, 'npm', 'test')).toMatch(/pass 1\b/);
-  expect(await run(project, resolve('node_modules/.bin/tsc'), '--types', 'node')).toBe('');
+  expect(await run(project, resolve('node_modules/.bin/tsc'), '--skipLibCheck', 'false')).toBe('');
 
   const dev = spawn(process.execPath, ['node_modules/.bin/perdure', 'dev'], { cwd: project, env });
   let output = '';
