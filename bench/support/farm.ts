@@ -14,7 +14,7 @@ const PERDURE = 'dist/perdure.js';
 export interface BenchFarm {
   readonly databases: Databases;
   /** Each resolves to the address that it listens at. */
-  host(config: string): Promise<string>;
+  host(config: string, server?: string): Promise<string>;
   console(): Promise<string>;
   command(...args: string[]): string;
   /** The admin API of a console, with a new token. */
@@ -26,11 +26,21 @@ export async function withFarm(work: (farm: BenchFarm) => Promise<void>): Promis
   const server = await startEmbedded(home);
   const databases = connect(server.urls, { patience: 600_000 });
   await prepareSchemas(databases, console.warn);
-  const env = { ...process.env, PERDURE_HOME: home, PERDURE_HOST_PORT: '0', PERDURE_CONSOLE_PORT: '0' };
+  // Only the path is passed on, so that no variable can lead the processes to someone's real database.
+  const env = {
+    PATH: process.env.PATH,
+    NODE_ENV: 'production' as const,
+    PERDURE_HOME: home,
+    PERDURE_HOST_PORT: '0',
+    PERDURE_CONSOLE_PORT: '0',
+  };
   const children: ChildProcess[] = [];
 
-  const launch = async (...args: string[]): Promise<string> => {
-    const child = spawn(process.execPath, [PERDURE, ...args], { env, stdio: ['ignore', 'pipe', 'inherit'] });
+  const launch = async (args: string[], name?: string): Promise<string> => {
+    const child = spawn(process.execPath, [PERDURE, ...args], {
+      env: { ...env, PERDURE_SERVER: name },
+      stdio: ['ignore', 'pipe', 'inherit'],
+    });
     children.push(child);
     for await (const output of child.stdout.iterator({ destroyOnReturn: false })) {
       const url = /http:\/\/[\d.:]+/.exec(String(output))?.[0];
@@ -45,8 +55,8 @@ export async function withFarm(work: (farm: BenchFarm) => Promise<void>): Promis
   try {
     await work({
       databases,
-      host: (config) => launch('host', '--config', config),
-      console: () => launch('console'),
+      host: (config, name) => launch(['host', '--config', config], name),
+      console: () => launch(['console']),
       command,
       api(consoleUrl, role = 'administrator', scope = 'farm') {
         const token = command('tokens', 'create', '--name', `${role} ${scope}`, '--role', role, '--scope', scope);

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { expect, onTestFinished, test } from 'vitest';
 import { Database } from '../../lib/db/database.ts';
+import { countInstances, groupFaults, groupInstances, surveyInstances } from '../../lib/persistence/postgres/search.ts';
 import { createDatabase, query, storeOn } from '../support/database.ts';
 import { saveOf } from '../support/saves.ts';
 
@@ -50,6 +51,24 @@ async function readsOf(database, store) {
   expect(due.map(({ id }) => id)).toContain(save.id);
   return reads;
 }
+
+test('the dashboard and the lists of what is rare read only the instances that they show', async () => {
+  const url = await createDatabase();
+  const database = new Database('persistence', url, { connections: 1 });
+  onTestFinished(() => database.close());
+  await query(url, `${FILL}; update perdure.instances set status = 'completed', wake_at = null`);
+  await query(url, 'vacuum analyze');
+
+  const { sql } = database;
+  const services = ['Orders'];
+  await sql('begin');
+  await countInstances(sql, { services, status: ['active'], updatedTo: new Date().toISOString() });
+  await groupFaults(sql, { services });
+  await groupInstances(sql, { services }, 'activity');
+  for (const filter of [{ fault: 'broken' }, { cause: 'operator' }, { activity: 'Decide' }])
+    await surveyInstances(sql, { services, ...filter });
+  expect((await sql(ROWS_READ))[0].rows).toBeLessThan(200);
+});
 
 test.each([
   ['before any statistics', { analysesEmpty: false, analysesFull: false }],

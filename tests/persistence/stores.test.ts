@@ -7,6 +7,8 @@ import { storeChecks } from 'perdure/testing';
 import { afterAll, describe, expect, test } from 'vitest';
 import { fileStore } from '../../examples/file-store/store.ts';
 import { Database } from '../../lib/db/database.ts';
+import { commandInstances } from '../../lib/persistence/postgres/commands.ts';
+import { foldStatusDeltas, statusTotals } from '../../lib/persistence/postgres/totals.ts';
 import { createDatabase, storeOn } from '../support/database.ts';
 import { saveOf } from '../support/saves.ts';
 
@@ -74,4 +76,42 @@ test('a shared commit puts only the records of the turns that passed their fence
     ),
   );
   expect(await database.sql('select entries from perdure.outbox')).toEqual([{ entries: 'first\nsecond' }]);
+});
+
+test('a commit that had to wait for a suspend is saved, with that suspend', async () => {
+  const store = await storeOn(database);
+  const save = saveOf({ keepsClaim: true, status: 'active' });
+  await store.commit(save);
+
+  let saving: Promise<unknown>;
+  await database.transaction(async (sql) => {
+    await commandInstances(sql, [save.id], { name: 'suspend', reason: 'Audit', by: 'tests', at: Date.now() });
+    saving = store.commit({ ...save, revision: 1, keepsClaim: false, status: 'idle' });
+    await expect
+      .poll(() =>
+        database.sql("select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'"),
+      )
+      .toHaveLength(1);
+  });
+  expect(await saving).toEqual({ kind: 'saved', suspendRequested: true, cancelRequested: false });
+  expect(await store.get([save.id])).toMatchObject([{ status: 'suspended', revision: 2 }]);
+});
+
+test("a server's totals follow its unfinished instances through saves, releases, commands and folding", async () => {
+  const [first, second] = [await storeOn(database), await storeOn(database)];
+  const [moved, released, suspended, ended, left] = Array.from({ length: 5 }, () => saveOf());
+  for (const save of [moved, released, suspended, ended, left]) await first.commit(save);
+  for (const { id, token } of [moved, released]) await second.claim({ target: { id }, token });
+  await second.commit({ ...moved, revision: 1 });
+  const suspension = { cause: 'fault', code: 'broken', reason: '' };
+  await second.release({ target: { id: released.id }, token: released.token, suspension });
+  for (const [name, { id }] of Object.entries({ suspend: suspended, terminate: ended }))
+    await second.command([id], { name, reason: '', by: 'tests', at: Date.now() });
+
+  const totalsOf = async ({ owner }) =>
+    Object.fromEntries((await statusTotals(database.sql, owner.server)).map(({ status, count }) => [status, count]));
+  const expected = [{ idle: 1, suspended: 2 }, { idle: 1 }];
+  expect(await Promise.all([first, second].map(totalsOf))).toEqual(expected);
+  await foldStatusDeltas(database.sql);
+  expect(await Promise.all([first, second].map(totalsOf))).toEqual(expected);
 });

@@ -1,0 +1,72 @@
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { expect, test } from 'vitest';
+import { migrationsOf, SCHEMAS } from '../../lib/db/migrations.ts';
+import { createDatabase, query } from '../support/database.ts';
+import { startFarm } from '../support/farm.ts';
+import { runCommand } from '../support/processes.ts';
+
+const COPIES = readdirSync('tests/saved').filter((file) => file.endsWith('.json'));
+
+/** The schemas as the migrations of that time made them, with the rows that were saved. */
+async function restore(file) {
+  const url = await createDatabase({ empty: true });
+  for (const [database, tables] of Object.entries(JSON.parse(readFileSync(join('tests/saved', file), 'utf8')))) {
+    for (const { name, checksum } of tables[`${SCHEMAS[database]}.migrations`]) {
+      const migration = migrationsOf(database).find((known) => known.name === name);
+      expect(migration?.checksum, `${database} migration ${name}, which users have applied`).toBe(checksum);
+      await query(url, migration.script);
+    }
+    await query(url, `truncate ${Object.keys(tables)}`);
+    for (const [table, rows] of Object.entries(tables))
+      await query(url, `insert into ${table} select * from json_populate_recordset(null::${table}, $1)`, [
+        JSON.stringify(rows),
+      ]);
+  }
+  await query(url, "select setval(schemaname || '.' || sequencename, 1000) from pg_sequences");
+  return url;
+}
+
+test('there is a saved copy of the databases for this version', () => {
+  expect(COPIES).toContain(`${JSON.parse(readFileSync('package.json', 'utf8')).version}.json`);
+});
+
+test.for(COPIES)('the databases saved in %s open whole, and their instances finish', async (file) => {
+  const variables = { PERDURE_DATABASE_URL: await restore(file) };
+  expect((await runCommand(['db', 'migrate'], variables)).code).toBe(0);
+  const farm = await startFarm({ config: resolve('tests/saved/perdure.config.ts'), variables });
+  const { api } = farm;
+  const trip = async (key) => api.get(`/instances/${(await api.get(`/instances?key=${key}`)).items[0].id}`);
+  const call = (operation, id) => farm.host.call(`saved/travel/Trip/${operation}`, { id });
+
+  expect(await trip('waiting')).toMatchObject({
+    status: 'idle',
+    variables: { extras: { departs: '1970-01-01T00:00:00.000Z', miles: '1180591620717411303424', seats: { Zoë: 7 } } },
+  });
+  expect(await trip('faulted')).toMatchObject({ status: 'suspended', cause: 'fault', reason: 'Below zero' });
+  expect(await trip('holding')).toMatchObject({ status: 'suspended', cause: 'operator' });
+  expect(await trip('cancelled')).toMatchObject({ status: 'cancelled', variables: { log: ['held', 'freed'] } });
+  expect(await trip('terminated')).toMatchObject({ status: 'terminated', reason: 'For the saved copy' });
+  expect(await trip('completed')).toMatchObject({ status: 'completed', variables: { log: ['held', 'paid'] } });
+  expect((await call('Pay', 'completed')).status).toBe(410);
+  expect((await api.get('/instances?where=price>1000')).total).toBe(1);
+  expect((await api.get('/settings?scope=app:saved/travel')).idleUnload.value).toBe('5s');
+  expect((await api.get('/audit?action=instance.suspend')).items).toMatchObject([{ reason: 'For the saved copy' }]);
+
+  writeFileSync(join(farm.variables.PERDURE_HOME, 'repaired'), '');
+  for (const key of ['faulted', 'holding']) await api.post(`/instances/${(await trip(key)).id}/resume`);
+  await api.post(`/instances/${(await trip('to-cancel')).id}/cancel`);
+  for (const key of ['waiting', 'faulted']) expect((await call('Pay', key)).status).toBe(202);
+  for (const key of ['waiting', 'faulted', 'holding'])
+    expect((await call('Close', key)).body).toEqual(['held', 'paid']);
+  await expect
+    .poll(() => trip('to-cancel'))
+    .toMatchObject({ status: 'cancelled', variables: { log: ['held', 'freed'] } });
+
+  await farm.shipped();
+  expect((await api.get('/dashboard')).persisted).toEqual({ active: 0, idle: 0, suspended: 0 });
+  for (const [type, count] of Object.entries({ 'instance.started': 7, 'instance.completed': 4 })) {
+    const { items, total } = await api.get(`/events?type=${type}`);
+    expect([items.length, total], type).toEqual([count, count]);
+  }
+});
