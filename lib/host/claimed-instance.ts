@@ -23,6 +23,7 @@ import type { HostedService } from './hosted-service.ts';
 import { release } from './releasing.ts';
 import type { Runtime } from './runtime.ts';
 import { CRASHES_TO_SUSPEND } from './suspects.ts';
+import { HostCrash, rethrowCommitError, suspensionFor, UnreadableState } from './troubles.ts';
 
 const LARGEST_STATE = 32 * 1024 * 1024;
 
@@ -250,35 +251,6 @@ export class ClaimedInstance {
       this.saved === undefined ? undefined : readSnapshot(this.saved),
     );
   }
-}
-
-/** A save may or may not have been committed. Nothing is wrong with the instance. */
-export class SaveInDoubt extends Error {
-  override readonly name: string = 'SaveInDoubt';
-}
-
-function rethrowCommitError(error: Error): never {
-  throw error instanceof StoreError ? error : new SaveInDoubt(error.message, { cause: error });
-}
-
-class HostCrash extends Error {
-  override readonly name: string = 'host-crash';
-  override readonly message: string = 'Its host died each time that it ran, also when it ran alone.';
-}
-
-class UnreadableState extends Error {
-  override readonly name: string = 'unreadable-state';
-
-  constructor(cause: unknown) {
-    super(`Its stored state cannot be loaded. ${cause instanceof Error ? cause.message : cause}`);
-  }
-}
-
-/** For trouble that no activity is to blame for. It is put on record too. */
-export function suspensionFor(recorder: Recorder, { name: code, message }: Error): Suspension {
-  recorder.add('instance.faulted', undefined, { code, message });
-  recorder.add('instance.suspended', undefined, { cause: 'fault' });
-  return { cause: 'fault', code, reason: message };
 }
 
 function storableState(execution: Execution): string {

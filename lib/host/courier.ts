@@ -5,9 +5,8 @@ import { Fault } from '../workflow/values/fault.ts';
 import { describeIssue } from '../workflow/values/fields.ts';
 import { CallError } from './call-error.ts';
 import type { ServiceAddress } from './config.ts';
-import type { Answer } from './delivery.ts';
 import type { HostedService } from './hosted-service.ts';
-import type { Call } from './message.ts';
+import type { Answer, Call } from './message.ts';
 import { post } from './post.ts';
 
 export interface Dispatch {

@@ -7,19 +7,13 @@ import { awaitedOperations, receiverOf } from '../workflow/interpreter/waits.ts'
 import type { FaultInfo } from '../workflow/values/fault.ts';
 import { CallError, DECLARED_FAULT, refusal } from './call-error.ts';
 import { ClaimedInstance, type Whereabouts } from './claimed-instance.ts';
-import type { Call, IncomingMessage } from './message.ts';
-import { release } from './releasing.ts';
+import type { Answer, Call, IncomingMessage } from './message.ts';
+import { Reserved } from './reserved.ts';
 import type { Runtime } from './runtime.ts';
 import { Turn } from './turn.ts';
 
 export const MOST_HELD_MESSAGES = 100;
 const LONGEST_PAUSE = 50;
-
-export interface Answer {
-  readonly instanceId: string;
-  /** JSON. A one-way operation has none. */
-  readonly reply: string | undefined;
-}
 
 /** One call's way to its instance: reserve its Idempotency-Key, find or start the instance, and wait while that is busy. */
 export class Delivery {
@@ -30,7 +24,7 @@ export class Delivery {
   private readonly recorder: Recorder;
   private readonly began: number;
   private readonly span: Span | undefined;
-  private reservedIn: InstanceStore | undefined;
+  private readonly reserved: Reserved | undefined;
 
   constructor(
     runtime: Runtime,
@@ -45,6 +39,7 @@ export class Delivery {
     this.recorder = recorder;
     this.began = began;
     this.deadline = deadline;
+    this.reserved = message.reservation && new Reserved(runtime, message.reservation);
 
     const isTraced = recorder.wants('message.received');
     this.span = isTraced || call.traceparent !== undefined ? spanUnder(call.traceparent) : undefined;
@@ -68,7 +63,7 @@ export class Delivery {
         await sleep(pause);
       }
     } catch (error) {
-      const released = this.releaseReservation();
+      const released = this.reserved?.release();
       if (error instanceof CallError) await released;
       throw error;
     }
@@ -83,36 +78,26 @@ export class Delivery {
    * ahead, and be the very reason for this refusal. Its answer is ours too.
    */
   private async unlessAnswered(error: unknown): Promise<Answer | undefined> {
-    const store = this.reservedIn;
-    if (!store || !(error instanceof CallError)) throw error;
-    this.reservedIn = undefined;
-    const reserved = await this.reserve(store);
-    if (reserved === 'reserved') throw error;
-    return reserved === 'busy' ? this.startOver() : reserved;
+    const rival = error instanceof CallError ? await this.reserved?.renew() : undefined;
+    if (!rival) throw error;
+    return rival.answer ?? this.startOver();
   }
 
   /** Resolves to nothing if the call must wait and try again. */
   private async attempt(): Promise<Answer | undefined> {
     const { runtime, call, message } = this;
     const { service } = call;
-    const inMemory = message.keys.some((key) => runtime.memory.knows(service.name, key));
-    const current = service.current ?? service.deployment.versions[0];
-    const creates =
-      !call.instanceId &&
-      service.endpoints
-        .get(call.operation)
-        ?.find(({ definition }) => definition === current)
-        ?.inboxes.some((inbox) => inbox.createsInstance);
+    const { memory, durable } = runtime;
+    const inMemory = durable !== memory && message.keys.some((key) => memory.knows(service.name, key));
+    const creates = !call.instanceId && service.isStartedBy(call.operation);
 
     let finishedId: string | undefined;
-    for (const store of inMemory && runtime.durable !== runtime.memory
-      ? [runtime.memory, runtime.durable]
-      : [runtime.durable]) {
+    for (const store of inMemory ? [memory, durable] : [durable]) {
       for (const key of message.keys) {
-        const reserved = message.reservation && (await this.reserve(store));
-        if (reserved !== undefined && reserved !== 'reserved') return reserved === 'busy' ? undefined : reserved;
+        const rival = this.reserved && (await this.reserved.takeIn(store));
+        if (rival) return rival.answer;
 
-        const found = await this.visit(store, { service: service.name, key }, creates === true);
+        const found = await this.visit(store, { service: service.name, key }, creates);
         if (found === undefined || 'instanceId' in found) return found;
         finishedId ??= found.finishedId;
       }
@@ -174,8 +159,8 @@ export class Delivery {
     const isVolatile =
       !settings.persistence || (reservation !== undefined && runtime.memory.knowsAnswer(reservation.id));
     const store = isVolatile ? runtime.memory : runtime.durable;
-    const reserved = reservation && (await this.reserve(store));
-    if (reserved !== undefined && reserved !== 'reserved') return reserved === 'busy' ? undefined : reserved;
+    const rival = this.reserved && (await this.reserved.takeIn(store));
+    if (rival) return rival.answer;
 
     if (store === runtime.memory && runtime.memory.unfinishedCount(name) >= settings.maxLoadedInstances) {
       throw refusal(
@@ -245,36 +230,9 @@ export class Delivery {
     return result.kind === 'saved' ? { instanceId: instance.id, reply: undefined } : this.startOver();
   }
 
-  /** The reservation must be in the store that will commit its answer. */
-  private async reserve(store: InstanceStore): Promise<Answer | 'reserved' | 'busy'> {
-    const { reservation } = this.message;
-    if (!reservation || this.reservedIn === store) return 'reserved';
-    await this.releaseReservation();
-
-    this.reservedIn = store;
-    const result = await store.reserve(reservation);
-    if (result.kind !== 'reserved') this.reservedIn = undefined;
-    if (result.kind === 'mismatch')
-      throw refusal(
-        'idempotency-mismatch',
-        'This Idempotency-Key was first sent with another body. Use a new key for a new call.',
-      );
-    return result.kind === 'answered' ? { instanceId: result.instanceId, reply: result.reply } : result.kind;
-  }
-
-  private async releaseReservation(): Promise<void> {
-    const {
-      reservedIn: store,
-      message: { reservation },
-    } = this;
-    this.reservedIn = undefined;
-    if (store && reservation)
-      await release(this.runtime, store, { reservation: reservation.id, token: reservation.token });
-  }
-
   private async startOver(): Promise<undefined> {
     this.recorder.retract((type) => !type.startsWith('message.'));
-    await this.releaseReservation();
+    await this.reserved?.release();
     return undefined;
   }
 

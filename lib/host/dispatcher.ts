@@ -2,10 +2,10 @@ import { StoreError } from '../persistence/store.ts';
 import type { RecordType } from '../tracking/record.ts';
 import type { Recorder } from '../tracking/recorder.ts';
 import { CallError, refusal } from './call-error.ts';
-import { type Answer, Delivery } from './delivery.ts';
+import { Delivery } from './delivery.ts';
 import { Gate } from './gate.ts';
 import type { HostedService } from './hosted-service.ts';
-import { type Call, IncomingMessage } from './message.ts';
+import { type Answer, type Call, IncomingMessage } from './message.ts';
 import type { Metrics } from './metrics.ts';
 import type { Runtime } from './runtime.ts';
 

@@ -74,6 +74,13 @@ export class HostedService {
     return this.deployment.versions.find(({ version }) => version === number);
   }
 
+  /** In the current version or, if this host lacks that, in its newest. */
+  isStartedBy(operation: string): boolean {
+    const current = this.current ?? this.deployment.versions[0];
+    const endpoint = this.endpoints.get(operation)?.find(({ definition }) => definition === current);
+    return endpoint?.inboxes.some((inbox) => inbox.createsInstance) ?? false;
+  }
+
   apply(settings: Inheritance): void {
     this.settings = settings.valuesAt(scopeOf(this.deployment), this.source.server);
     this.limits = limitsOf(this.settings);

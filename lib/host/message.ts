@@ -24,6 +24,12 @@ export interface Call {
   readonly instanceId?: string;
 }
 
+export interface Answer {
+  readonly instanceId: string;
+  /** JSON. A one-way operation has none. */
+  readonly reply: string | undefined;
+}
+
 /** A call's body as each version of the service reads it, since the instance may be on any of them. */
 export class IncomingMessage {
   /** The keys to look for, in order. */

@@ -16,8 +16,9 @@ import {
 } from '../workflow/interpreter/waits.ts';
 import type { Zone, ZoneOutcome } from '../workflow/interpreter/zone.ts';
 import type { FaultInfo } from '../workflow/values/fault.ts';
-import { type ClaimedInstance, SaveInDoubt, suspensionFor } from './claimed-instance.ts';
+import type { ClaimedInstance } from './claimed-instance.ts';
 import { Steps } from './steps.ts';
+import { SaveInDoubt, suspensionFor } from './troubles.ts';
 
 /** A zone is never saved, so nothing else could stop one that loops. */
 const MOST_ACTIVITIES_IN_ZONE = 100_000;

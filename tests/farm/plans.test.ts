@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { expect, onTestFinished, test } from 'vitest';
 import { Database } from '../../lib/db/database.ts';
-import { countInstances, groupFaults, groupInstances, surveyInstances } from '../../lib/persistence/postgres/search.ts';
+import { countInstances, groupFaults, groupInstances, surveyInstances } from '../../lib/persistence/postgres/counts.ts';
 import { createDatabase, query, storeOn } from '../support/database.ts';
 import { saveOf } from '../support/saves.ts';
 

@@ -10,8 +10,8 @@ import {
   leftoversOf,
   skipRemaining,
 } from '../../persistence/postgres/bulk-targets.ts';
+import { countInstances } from '../../persistence/postgres/counts.ts';
 import { asking } from '../../persistence/postgres/host-requests.ts';
-import { countInstances } from '../../persistence/postgres/search.ts';
 import { commonScope, contains, type Scope, scopeOf } from '../../settings/scope.ts';
 import { scopeSchema } from '../../settings/scope-schema.ts';
 import { AdminError, notFound } from '../errors.ts';

@@ -12,8 +12,9 @@ import {
 } from '../../persistence/filter.ts';
 import { inOrder, positionOf } from '../../persistence/matching.ts';
 import { promotedVariables } from '../../persistence/postgres/catalogue.ts';
+import { COUNT_LIMIT, groupInstances, surveyInstances } from '../../persistence/postgres/counts.ts';
 import { asking, HostSilent } from '../../persistence/postgres/host-requests.ts';
-import { COUNT_LIMIT, groupInstances, searchInstances, surveyInstances } from '../../persistence/postgres/search.ts';
+import { searchInstances } from '../../persistence/postgres/search.ts';
 import { statusTotals } from '../../persistence/postgres/totals.ts';
 import { AdminError } from '../errors.ts';
 import { download, exportFormat, fieldColumns, pagesFrom } from '../export.ts';

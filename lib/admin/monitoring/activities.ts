@@ -1,6 +1,6 @@
 import { nameSchema } from '../../persistence/filter.ts';
 import { UNFINISHED } from '../../persistence/instance.ts';
-import { groupInstances } from '../../persistence/postgres/search.ts';
+import { groupInstances } from '../../persistence/postgres/counts.ts';
 import { scopeOf } from '../../settings/scope.ts';
 import { sumRollups } from '../../tracking/figures.ts';
 import { defineUseCase, wholeNumber } from '../use-case.ts';

@@ -1,8 +1,8 @@
 import { DatabaseUnavailable } from '../../db/database.ts';
 import type { AlertRule } from '../../db/generated/client.ts';
 import type { Duty } from '../../duties/duty.ts';
+import { countInstances, longestOverdue } from '../../persistence/postgres/counts.ts';
 import { measureBacklog } from '../../persistence/postgres/outbox.ts';
-import { countInstances, longestOverdue } from '../../persistence/postgres/search.ts';
 import { contains, type Scope, scopeOf, serverOf } from '../../settings/scope.ts';
 import { sumRollups, totalOf } from '../../tracking/figures.ts';
 import { METRICS } from '../../tracking/metrics.ts';

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { groupBy } from '../../db/grouping.ts';
 import type { Selection } from '../../persistence/filter.ts';
 import type { Status, UNFINISHED } from '../../persistence/instance.ts';
-import { countInstances, type FaultGroup, groupFaults } from '../../persistence/postgres/search.ts';
+import { countInstances, type FaultGroup, groupFaults } from '../../persistence/postgres/counts.ts';
 import { statusTotals } from '../../persistence/postgres/totals.ts';
 import type { StatusCount } from '../../persistence/store.ts';
 import type { Level } from '../../settings/schema.ts';

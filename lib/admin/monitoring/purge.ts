@@ -6,9 +6,9 @@ import { expiredEntries, type Purge, purgeInstances } from '../../duties/purge.t
 import { idSchema, timeSchema, wordOf } from '../../persistence/filter.ts';
 import { FINISHED } from '../../persistence/instance.ts';
 import { publishedVersions } from '../../persistence/postgres/catalogue.ts';
+import { countInstances } from '../../persistence/postgres/counts.ts';
 import { deleteAnswersOf } from '../../persistence/postgres/expiry.ts';
 import { waitUntilShipped } from '../../persistence/postgres/outbox.ts';
-import { countInstances } from '../../persistence/postgres/search.ts';
 import { getInstances } from '../../persistence/postgres/store.ts';
 import { kindOf, scopeOf } from '../../settings/scope.ts';
 import { scopeSchema } from '../../settings/scope-schema.ts';

@@ -1,6 +1,6 @@
 import { type Sql, storableJson } from '../../db/sql.ts';
 import type { Selection } from '../filter.ts';
-import { whereOf } from './search.ts';
+import { whereOf } from './conditions.ts';
 
 export interface BulkTarget {
   readonly id: string;

@@ -1,0 +1,58 @@
+import { addComparison, comparisonsOf } from '../../db/comparison.ts';
+import { firstIdAt } from '../../db/ids.ts';
+import { Conditions } from '../../db/sql.ts';
+import type { Selection } from '../filter.ts';
+import { type Status, UNFINISHED } from '../instance.ts';
+
+/** How far an id's time, which a host gives, may be ahead of the database's. */
+const CLOCK_SLACK = 60_000;
+
+/** The conditions of a selection, on a table named `i`. */
+export function whereOf(selection: Selection): Conditions {
+  const where = new Conditions();
+  where.match(selection.services, (services) => `i.service = any (${services}::text[])`);
+  where.match(statusesIn(selection), (statuses) => `i.status = any (${statuses}::perdure.status[])`);
+  addDetails(where, selection);
+  return where;
+}
+
+/** Most instances are finished, and an index can leave them out wherever the other conditions rule them out. */
+export function statusesIn({
+  status,
+  fault,
+  cause,
+  activity,
+  dueFrom,
+  dueTo,
+}: Selection): readonly Status[] | undefined {
+  if (fault !== undefined || cause === 'fault') return among(status, ['suspended']);
+  return (cause ?? activity ?? dueFrom ?? dueTo) === undefined ? status : among(status, UNFINISHED);
+}
+
+export function among(wanted: readonly Status[] | undefined, possible: readonly Status[]): Status[] {
+  return possible.filter((status) => wanted?.includes(status) ?? true);
+}
+
+/** All but the services and the statuses. */
+export function addDetails(where: Conditions, selection: Selection): void {
+  const idAt = (time: string | undefined): string | undefined => time && firstIdAt(Date.parse(time));
+  where.match(selection.ids, (ids) => `i.id = any (${ids}::uuid[])`);
+  where.match(selection.key, (key) => `i.id = any (array(select instance_id from perdure.keys where value = ${key}))`);
+  where.match(selection.version, (version) => `i.version = ${version}`);
+  where.match(selection.server, (server) => `i.server = ${server}`);
+  where.match(selection.cause, (cause) => `i.suspension ->> 'cause' = ${cause}`);
+  where.match(selection.fault, (code) => `i.suspension ->> 'code' = ${code}`);
+  where.match(selection.activity, (activity) => `${activity} = any (i.waiting)`);
+  where.match(idAt(selection.createdFrom), (id) => `i.id >= ${id}::uuid`);
+  where.match(idAt(selection.createdTo), (id) => `i.id < ${id}::uuid`);
+  where.match(selection.updatedFrom, (time) => `i.updated_at >= ${time}::timestamptz`);
+  where.match(selection.updatedTo, (time) => `i.updated_at < ${time}::timestamptz`);
+  // What was last updated before a time was also created before it, which ends a walk by id.
+  where.match(
+    selection.updatedTo && firstIdAt(Date.parse(selection.updatedTo) + CLOCK_SLACK),
+    (id) => `i.id < ${id}::uuid`,
+  );
+  where.match(selection.dueFrom, (time) => `i.wake_at >= ${time}::timestamptz`);
+  where.match(selection.dueTo, (time) => `i.wake_at < ${time}::timestamptz`);
+  for (const comparison of comparisonsOf(selection.where)) addComparison(where, 'i.promoted', comparison);
+}

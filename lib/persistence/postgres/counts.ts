@@ -1,0 +1,102 @@
+import type { Sql } from '../../db/sql.ts';
+import type { GroupField, Selection } from '../filter.ts';
+import { STATUSES, type Status, UNFINISHED } from '../instance.ts';
+import { among, whereOf } from './conditions.ts';
+
+/** A count that no total serves stops here. */
+export const COUNT_LIMIT = 10_000;
+
+const FEW = 2000;
+
+const GROUP_COLUMNS: Readonly<Record<GroupField, string>> = {
+  service: 'i.service',
+  version: 'i.version::text',
+  status: 'i.status::text',
+  server: 'i.server',
+  cause: "i.suspension ->> 'cause'",
+  fault: "i.suspension ->> 'code'",
+  activity: 'unnest(i.waiting)',
+};
+
+/** The statuses in which an instance can have such a value at all. */
+const STATUSES_WITH: Readonly<Partial<Record<GroupField, readonly Status[]>>> = {
+  cause: UNFINISHED,
+  fault: ['suspended'],
+  activity: UNFINISHED,
+};
+
+export async function countInstances(
+  sql: Sql,
+  selection: Selection,
+  limit: number | null = COUNT_LIMIT + 1,
+): Promise<number> {
+  const where = whereOf(selection);
+  const [row] = await sql<{ count: number }>(
+    `select count(*)::int as count from (select from perdure.instances i where ${where} limit ${where.bind(limit)}) found`,
+    where.values,
+  );
+  return row?.count ?? 0;
+}
+
+/** Counts up to the limit. Where few match it has had to read all, so it says which, and nobody need read all again. */
+export async function surveyInstances(
+  sql: Sql,
+  selection: Selection,
+): Promise<{ count: number; ids: string[] | null }> {
+  const where = whereOf(selection);
+  const [survey = { count: 0, ids: [] }] = await sql<{ count: number; ids: string[] | null }>(
+    `select count(*)::int as count, case when count(*) <= ${FEW} then coalesce(array_agg(id), '{}') end as ids
+     from (select id from perdure.instances i where ${where} limit ${COUNT_LIMIT + 1}) found`,
+    where.values,
+  );
+  return survey;
+}
+
+export function groupInstances(
+  sql: Sql,
+  selection: Selection,
+  field: GroupField,
+): Promise<{ value: string; count: number }[]> {
+  const where = whereOf({ ...selection, status: among(selection.status, STATUSES_WITH[field] ?? STATUSES) });
+  return sql(
+    `select value, count(*)::int as count
+     from (select ${GROUP_COLUMNS[field]} as value from perdure.instances i where ${where}) found
+     where value is not null group by 1 order by 2 desc, 1 limit 200`,
+    where.values,
+  );
+}
+
+export interface FaultGroup {
+  readonly service: string;
+  readonly activity: string | null;
+  readonly code: string;
+  /** What one of them says. */
+  readonly reason: string;
+  readonly count: number;
+}
+
+/** The instances that a fault has suspended, grouped by where and why. */
+export function groupFaults(sql: Sql, selection: Selection): Promise<FaultGroup[]> {
+  const where = whereOf({ ...selection, status: ['suspended'], cause: 'fault' });
+  return sql(
+    `select i.service, i.suspension ->> 'activity' as activity, i.suspension ->> 'code' as code,
+            min(i.suspension ->> 'reason') as reason, count(*)::int as count
+     from perdure.instances i where ${where} group by 1, 2, 3 order by 5 desc, 1, 2, 3 limit 20`,
+    where.values,
+  );
+}
+
+/** How long the most overdue instance that nobody runs has been waiting for a host, in seconds. */
+export async function longestOverdue(sql: Sql, services: readonly string[]): Promise<number> {
+  const [row] = await sql<{ seconds: number | null }>(
+    `select extract(epoch from now() - min(due.wake_at))::float as seconds
+     from perdure.service_versions v, lateral (
+       select i.wake_at from perdure.instances i
+       where i.service = v.service collate "C" and i.version = v.version and i.wake_at < now() and i.status <> 'suspended'
+         and (i.claim is null or not perdure.is_alive(i.claimed_by))
+       order by i.wake_at limit 1
+     ) due where v.service = any ($1::text[])`,
+    [services],
+  );
+  return row?.seconds ?? 0;
+}
