@@ -19,7 +19,7 @@ export class DatabaseUnavailable extends Error {
 /** Connection and authentication failures, a missing database, lack of resources, shutdown, and a read-only standby. */
 const UNAVAILABLE_STATES = /^(08|28|3D|53|57P|58|25006)/;
 
-export interface DatabaseOptions {
+interface DatabaseOptions {
   readonly connections?: number;
   /** How long to wait for an answer before the outcome counts as unknown. */
   readonly patience?: number;

@@ -11,7 +11,7 @@ export const SCHEMAS: Readonly<Record<DatabaseName, string>> = { persistence: 'p
 const OLDEST_SERVER = 150_000;
 const NOT_PERMITTED = '42501';
 
-export interface Migration {
+interface Migration {
   readonly name: string;
   readonly checksum: string;
   readonly script: string;

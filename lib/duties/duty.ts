@@ -2,7 +2,7 @@ import type { Databases } from '../db/database.ts';
 import type { Sql } from '../db/sql.ts';
 import { type Log, Repeater } from './repeat.ts';
 
-export interface Shift extends Databases {
+interface Shift extends Databases {
   /** The transaction that holds the duty's row. */
   readonly sql: Sql;
 }

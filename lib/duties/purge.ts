@@ -14,7 +14,7 @@ export interface Purge {
   readonly before: Date;
 }
 
-export interface Purged {
+interface Purged {
   readonly count: number;
   readonly more: boolean;
   /** Where the next batch goes on. */

@@ -20,7 +20,7 @@ export const ERROR_STATUSES = {
   'version-unavailable': 503,
 } as const;
 
-export type ErrorCode = keyof typeof ERROR_STATUSES;
+type ErrorCode = keyof typeof ERROR_STATUSES;
 
 export const DECLARED_FAULT = 422;
 

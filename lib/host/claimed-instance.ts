@@ -35,12 +35,12 @@ export interface Whereabouts {
   readonly recorder: Recorder;
 }
 
-export type Unclaimed =
+type Unclaimed =
   | { readonly kind: 'missing' }
   | { readonly kind: 'busy' | 'finished' | 'broken'; readonly id: string }
   | { readonly kind: 'version-unavailable'; readonly id: string; readonly version: number };
 
-export type SaveOptions = Pick<Save, 'keepsClaim' | 'answer' | 'suspension'>;
+type SaveOptions = Pick<Save, 'keepsClaim' | 'answer' | 'suspension'>;
 
 /** An instance that this host has the sole right to save, from its claim until it is saved for the last time or released. */
 export class ClaimedInstance {

@@ -18,7 +18,7 @@ export interface Dispatch {
   readonly recorder: Recorder;
 }
 
-export interface CourierRoutes {
+interface CourierRoutes {
   readonly addresses: Readonly<Record<string, ServiceAddress>>;
   readonly services: ReadonlyMap<string, HostedService>;
   dispatch(call: Call): Promise<Answer>;

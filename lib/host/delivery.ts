@@ -12,7 +12,7 @@ import { Reserved } from './reserved.ts';
 import type { Runtime } from './runtime.ts';
 import { Turn } from './turn.ts';
 
-export const MOST_HELD_MESSAGES = 100;
+const MOST_HELD_MESSAGES = 100;
 const LONGEST_PAUSE = 50;
 
 /** One call's way to its instance: reserve its Idempotency-Key, find or start the instance, and wait while that is busy. */

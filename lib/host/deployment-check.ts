@@ -32,7 +32,7 @@ function fingerprintOf({ tree, variables, operations }: Outline): string {
 }
 
 /** A version that was edited in place, so that some of its unfinished instances could not go on. */
-export interface Stranding {
+interface Stranding {
   readonly definition: Definition;
   readonly changes: readonly string[];
   /** Each problem, with the number of instances that have it. */

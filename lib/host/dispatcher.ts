@@ -10,7 +10,7 @@ import type { Metrics } from './metrics.ts';
 import type { Runtime } from './runtime.ts';
 
 /** How long a call waits for its turn, in the service's queue and at a busy instance together. */
-export const PATIENCE = 30_000;
+const PATIENCE = 30_000;
 
 const ONE_AT_A_TIME = (): number => 1;
 

@@ -20,7 +20,7 @@ import type { Turn } from './turn.ts';
 const FINISHED_IN_MEMORY = 10_000;
 const WATCH_INTERVAL = 500;
 
-export interface EngineOptions {
+interface EngineOptions {
   readonly config: Config;
   readonly server: string;
   readonly clock: Clock;

@@ -24,7 +24,7 @@ export interface Lease {
   isInDoubt: boolean;
 }
 
-export interface HeartbeatParts {
+interface HeartbeatParts {
   /** A connection of its own, so that no load can hold it up. */
   readonly database: Database;
   readonly lease: Lease;

@@ -20,7 +20,7 @@ const TURN_PATIENCE = 10_000;
 const HEARTBEAT_PATIENCE = 3000;
 
 /** Runs when the host stops, in the reverse of the order given. */
-export type OnStop = (cleanUp: () => unknown) => void;
+type OnStop = (cleanUp: () => unknown) => void;
 
 /** What a host has because it belongs to a farm: the databases, a lease, a place in the catalogue, a share of the duties. */
 export class Membership {

@@ -1,6 +1,6 @@
 import { Counter, Gauge, Histogram, Registry } from 'prom-client';
 
-export interface Readings {
+interface Readings {
   loadedInstances(): number;
   runningTurns(): number;
   droppedRecords(): number;

@@ -5,7 +5,7 @@ const LARGEST_REPLY = 16 * 1024 * 1024;
 
 const problemSchema = z.object({ code: z.string(), detail: z.string(), data: z.unknown().optional() });
 
-export interface PostOptions {
+interface PostOptions {
   readonly key?: string;
   readonly headers?: Readonly<Record<string, string>>;
   readonly signal?: AbortSignal;

@@ -23,12 +23,12 @@ import { SaveInDoubt, suspensionFor } from './troubles.ts';
 /** A zone is never saved, so nothing else could stop one that loops. */
 const MOST_ACTIVITIES_IN_ZONE = 100_000;
 
-export type Served =
+type Served =
   | { readonly kind: 'saved'; readonly reply: string | undefined }
   | { readonly kind: 'failed'; readonly fault: FaultInfo }
   | Exclude<CommitResult, { kind: 'saved' }>;
 
-export interface Serving {
+interface Serving {
   readonly frame: Frame;
   readonly message: Message;
   readonly span: Span | undefined;

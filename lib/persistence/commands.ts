@@ -15,7 +15,7 @@ export interface Command {
 
 export type Control = Pick<InstanceSummary, 'status' | 'suspension' | 'cancelRequested' | 'wakeAt' | 'reason'>;
 
-export type Ruling =
+type Ruling =
   /** `refused` is an error to whoever named this one instance. `unchanged` is not. */
   | { readonly outcome: 'refused' | 'unchanged'; readonly why: string }
   | { readonly outcome: 'deleted' }

@@ -6,7 +6,7 @@ import type * as contract from './store.ts';
 
 export const ANSWERS_ARE_KEPT = 7 * 86_400_000;
 
-export interface KeptAnswer {
+interface KeptAnswer {
   readonly id: string;
   readonly requestHash: string;
   readonly reply: string | undefined;
@@ -25,7 +25,7 @@ export interface Shelf {
   remove(id: string): void;
 }
 
-export interface LocalStoreOptions {
+interface LocalStoreOptions {
   /** Without one, the instances end with the process. */
   readonly shelf?: Shelf;
   readonly server?: string;

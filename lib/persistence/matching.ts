@@ -21,7 +21,7 @@ export function matcherOf(selection: Selection): (instance: InstanceSummary) => 
 }
 
 /** The order of a list, in which rows from the database and from hosts are merged. Empty values come last. */
-export function comparePositions(order: Order, a: NonNullable<Order['after']>, b: NonNullable<Order['after']>): number {
+function comparePositions(order: Order, a: NonNullable<Order['after']>, b: NonNullable<Order['after']>): number {
   if ((a.value === null) !== (b.value === null)) return a.value === null ? 1 : -1;
   return (compareValues(a.value, b.value) || compareValues(a.id, b.id)) * (order.descending ? -1 : 1);
 }

@@ -28,7 +28,7 @@ export interface EventSelection extends Source {
   readonly variables?: readonly Comparison[];
 }
 
-export interface EventPaging {
+interface EventPaging {
   readonly limit: number;
   readonly descending: boolean;
   /** The id of the last event of the page before. */

@@ -23,7 +23,7 @@ const SERVER_SETTINGS = {
   jit: 'off',
 };
 
-export interface EmbeddedServer {
+interface EmbeddedServer {
   readonly urls: DatabaseUrls;
   /** The server's maintenance database. */
   readonly adminUrl: string;

@@ -9,7 +9,7 @@ import { routeSoap, soapPathsOf, warnOfUnmapped } from './soap.ts';
 /** A sender has this long to deliver a whole message. */
 const REQUEST_TIME = 30_000;
 
-export interface HttpParts extends Front {
+interface HttpParts extends Front {
   isHealthy(): boolean;
   readonly metricsToken: string | undefined;
 }

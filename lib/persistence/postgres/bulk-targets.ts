@@ -2,7 +2,7 @@ import { type Sql, storableJson } from '../../db/sql.ts';
 import type { Selection } from '../filter.ts';
 import { whereOf } from './conditions.ts';
 
-export interface BulkTarget {
+interface BulkTarget {
   readonly id: string;
   readonly processId: string | null;
 }

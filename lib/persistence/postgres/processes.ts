@@ -15,7 +15,7 @@ export interface Report {
   readonly droppedRecords: number;
 }
 
-export interface Registration {
+interface Registration {
   readonly id: string;
   readonly server: string;
   /** The versions that it can run, by service. */
@@ -29,7 +29,7 @@ export interface Process extends Registration {
   readonly state: 'alive' | 'stopped' | 'lost';
 }
 
-export interface Pulse {
+interface Pulse {
   /** The database's time, in milliseconds since 1970. */
   readonly now: number;
   /** False if the lease had run out. An expired lease is never renewed. */

@@ -20,7 +20,7 @@ export interface Stall {
 }
 
 /** Finished work that can still be compensated or confirmed, with the data that it saw. */
-export interface Commitment {
+interface Commitment {
   readonly activity: string;
   readonly given: object;
   readonly locals: Variables;

@@ -1,10 +1,10 @@
 export const FAULT_POLICIES = ['suspend', 'cancel', 'terminate'] as const;
 
-export type FaultPolicy = (typeof FAULT_POLICIES)[number];
+type FaultPolicy = (typeof FAULT_POLICIES)[number];
 
 export type Ending = 'completed' | 'cancelled' | 'terminated';
 
-export type Observation =
+type Observation =
   | `instance.${Ending | 'faulted' | 'recovered'}`
   | `activity.${'started' | 'waiting' | 'completed' | 'cancelled' | 'faulted'}`
   | 'step.retrying'
