@@ -82,7 +82,10 @@ export function deploymentsOf(config: Config): Deployment[] {
       if (badName !== undefined) throw new ConfigError(`The name "${badName}" ${NAME_RULE}.`);
       const { open: isOpen = false, services } = 'services' in declared ? declared : { services: declared };
 
-      for (const { name, definition } of services) {
+      for (const [index, service] of services.entries()) {
+        if (!service?.definition)
+          throw new ConfigError(`Item ${index + 1} of ${site}/${application} is not a service. Check its import.`);
+        const { name, definition } = service;
         const known = deployments.get(name) ?? { site, application, name, isOpen, versions: [] };
         if (known.site !== site || known.application !== application) {
           throw new ConfigError(

@@ -1,7 +1,7 @@
 import { TextDecoder } from '@exodus/bytes/encoding.js';
 import { getEncoding } from 'encoding-sniffer/sniffer';
 import { type SaxesAttributeNS, SaxesParser, type SaxesTagNS } from 'saxes';
-import { DEEPEST_NESTING, UnreadableBody } from '../wire/body.ts';
+import { DEEPEST_NESTING, MOST_VALUES, UnreadableBody } from '../wire/body.ts';
 import { NO_ATTRIBUTES, NO_CHILDREN, PREFIXES, type XmlElement } from './element.ts';
 
 const LONGEST_DECLARATION = 100;
@@ -13,6 +13,7 @@ export function parseXml(bytes: Uint8Array, subject: string, charset?: string): 
   /** The elements that are complete, while their parent is not. */
   const closed: XmlElement[] = [];
   const open: { readonly firstChild: number; text: string }[] = [];
+  let elements = 0;
   const parser = new SaxesParser({ xmlns: true });
 
   const refuse = (problem: string): never => {
@@ -30,6 +31,7 @@ export function parseXml(bytes: Uint8Array, subject: string, charset?: string): 
     refuse(`is not well-formed XML (line ${parser.line}, column ${parser.column}: ${cause})`);
   });
   parser.on('opentag', () => {
+    if (++elements > MOST_VALUES) throw new UnreadableBody(`${subject} holds more than 500,000 elements.`, 'too-large');
     const depth = open.push({ firstChild: closed.length, text: '' });
     if (depth > DEEPEST_ELEMENT) refuse(`is nested more than ${DEEPEST_NESTING} levels deep`);
   });

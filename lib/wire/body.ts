@@ -1,7 +1,7 @@
 import type { Readable } from 'node:stream';
 
 export const DEEPEST_NESTING = 64;
-const MOST_VALUES = 500_000;
+export const MOST_VALUES = 500_000;
 
 const [QUOTE, BACKSLASH, COMMA, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\,[]{}');
 

@@ -114,6 +114,10 @@ test("the size limit and SOAP's own rules hold", async () => {
   expect(faultOf(await echo(envelope('', '', 'urn:soap-9')))).toMatch(/^s:VersionMismatch/);
   expect(faultOf(await echo(envelope('<Echo/>')))).toMatch(/^f:ActionNotSupported No operation takes .* no namespace/);
   expect(faultOf(await echo(plain, { 'content-type': 'multipart/related; boundary=b' }))).toContain('MTOM');
+  expect(await echo(echoOf('<a/>'.repeat(500_000)))).toMatchObject({
+    status: 413,
+    text: expect.stringContaining('more than 500,000 elements'),
+  });
   for (const type of ['xml', '', 'text/ xml'])
     expect(faultOf(await echo(plain, { 'content-type': type }))).toContain('Content-Type is malformed');
 

@@ -1,5 +1,5 @@
 import type { Snapshot } from '../../workflow/interpreter/snapshot.ts';
-import { type Json, MASK, present, scrub } from '../../workflow/values/sensitive.ts';
+import { type Json, MASK, present, SHORTEST_QUOTE, secretsIn } from '../../workflow/values/sensitive.ts';
 
 const MOST_LOCALS = 20;
 
@@ -17,16 +17,16 @@ export function maskedLocals({ frames }: Snapshot, hidden: ReadonlySet<string>):
   });
 
   // No schema covers these, so none can be marked. One that quotes a sensitive field is masked under any name.
-  const masked = (value: Json): Json => {
-    const text = textIn(value);
-    return scrub(text, frames, hidden) === text ? value : MASK;
-  };
+  const secrets = [...secretsIn(frames, hidden)];
+  const isSecret = (text: string): boolean =>
+    secrets.some((secret) => (secret.length < SHORTEST_QUOTE ? text === secret : text.includes(secret)));
+  const masked = (value: Json): Json => (textsIn(value).some(isSecret) ? MASK : value);
   return owned.slice(0, MOST_LOCALS).map(({ values, ...place }) => {
     const fields = Object.entries(present(values, hidden) as Record<string, Json>);
     return { ...place, values: Object.fromEntries(fields.map(([name, value]) => [name, masked(value)])) };
   });
 }
 
-function textIn(value: Json): string {
-  return typeof value === 'object' && value !== null ? Object.values(value).map(textIn).join('\n') : String(value);
+function textsIn(value: Json): string[] {
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(textsIn) : [String(value)];
 }

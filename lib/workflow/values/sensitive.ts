@@ -2,6 +2,9 @@ import { z } from 'zod';
 
 export const MASK = '••••••';
 
+/** A shorter value turns up in any text by chance. */
+export const SHORTEST_QUOTE = 3;
+
 export type Json = string | number | boolean | null | Json[] | { [name: string]: Json };
 
 /**
@@ -71,22 +74,26 @@ export function unmask(edited: Json, before: Json | undefined): Json | undefined
 
 /** Masks whatever `text` quotes of the sensitive fields in `source`, as error messages tend to. */
 export function scrub(text: string, source: unknown, hidden: ReadonlySet<string>): string {
-  if (hidden.size === 0) return text;
-  const secrets = new Set<string>();
+  return [...secretsIn(source, hidden)]
+    .filter((secret) => secret.length >= SHORTEST_QUOTE)
+    .sort((a, b) => b.length - a.length)
+    .reduce((masked, secret) => masked.replaceAll(secret, MASK), text);
+}
 
+/** Each single value in the sensitive fields of `source`, as people would read it. */
+export function secretsIn(source: unknown, hidden: ReadonlySet<string>): Set<string> {
+  const secrets = new Set<string>();
   const collect = (value: unknown, secret: boolean, path: readonly object[]): void => {
-    if (typeof value !== 'object' || value === null) {
-      if (secret && value !== undefined && String(value).length >= 3) secrets.add(String(value));
-    } else if (!(value instanceof Uint8Array) && !path.includes(value)) {
+    if (typeof value !== 'object' || value === null || [Date, URL, Uint8Array].some((kind) => value instanceof kind)) {
+      if (secret && value !== undefined && value !== null) secrets.add(String(present(value, hidden)));
+    } else if (!path.includes(value)) {
       const inside = [...path, value];
       for (const [name, field] of entriesOf(value)) collect(field, secret || hidden.has(name), inside);
     }
   };
 
-  collect(source, false, []);
-  return [...secrets]
-    .sort((a, b) => b.length - a.length)
-    .reduce((masked, secret) => masked.replaceAll(secret, MASK), text);
+  if (hidden.size > 0) collect(source, false, []);
+  return secrets;
 }
 
 /** The first sensitive field that `read` looks at, found by handing it a stand-in that notes each access. */
