@@ -166,7 +166,7 @@ export const SETTINGS = {
     section: 'Throttling',
     help: 'For each service on each host. When the queue is full, callers get 429.',
   }),
-  maxLoadedInstances: setting(count(1, 100_000_000), 100_000, {
+  maxLoadedInstances: setting(count(1, 100_000_000), 20_000, {
     label: 'Instances in memory',
     section: 'Throttling',
     help: 'For each service on each host. The longest idle are unloaded first. With persistence off, a start beyond it gets 429.',
