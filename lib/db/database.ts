@@ -92,7 +92,7 @@ export class Database {
     const sql: Sql = async (text, values) => {
       if (broken) throw broken;
       try {
-        return (await client.query(text, values as unknown[])).rows;
+        return await query(client, text, values);
       } catch (error) {
         if (error instanceof pg.DatabaseError && !UNAVAILABLE_STATES.test(error.code ?? '')) throw error;
         this.trusted = new WeakSet();
@@ -154,6 +154,17 @@ export function connect(urls: DatabaseUrls, options?: DatabaseOptions): Database
 
 export async function disconnect({ persistence, tracking }: Databases): Promise<void> {
   await Promise.all([persistence.close(), tracking.close()]);
+}
+
+/**
+ * V8 puts pg's callbacks straight into its old generation, where they keep a statement's values and rows
+ * until a major garbage collection. So pg is left with empty arrays.
+ */
+async function query<Row>(client: pg.PoolClient, text: string, values: readonly unknown[] = []): Promise<Row[]> {
+  const lent = [...values];
+  const { rows = [] } = await client.query(text, lent);
+  lent.length = 0;
+  return rows.splice(0);
 }
 
 /** A connection that breaks is replaced, and whoever was using it gets the error from their query. */

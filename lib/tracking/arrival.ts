@@ -1,6 +1,6 @@
 import pg from 'pg';
 import type { Database } from '../db/database.ts';
-import { readLine } from './entry.ts';
+import { type Countable, readLine } from './entry.ts';
 import { rollUp } from './rollups.ts';
 
 const UNIQUE_VIOLATION = '23505';
@@ -16,7 +16,7 @@ export async function storeEntries(tracking: Database, lines: readonly string[])
   try {
     await tracking.transaction(async (sql) => {
       await sql(INSERT, [lines.join('\n')]);
-      await rollUp(sql, lines.map(readLine), 1);
+      await rollUp(sql, readEach(lines), 1);
     });
   } catch (error) {
     // Repeats come only after a crash, so they are looked for only once the table has refused one.
@@ -25,6 +25,11 @@ export async function storeEntries(tracking: Database, lines: readonly string[])
     if (unseen.length === lines.length) throw error;
     await storeEntries(tracking, unseen);
   }
+}
+
+/** One at a time, so that a large chunk's records are never all in memory. */
+function* readEach(lines: readonly string[]): Generator<Countable> {
+  for (const line of lines) yield readLine(line);
 }
 
 async function withoutRepeats({ sql }: Database, lines: readonly string[]): Promise<string[]> {

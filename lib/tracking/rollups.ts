@@ -47,7 +47,7 @@ export function subjectOf({ type, name = '', duration = 0, detail }: TrackingRec
 }
 
 /** Counts entries into the roll-ups, or with -1 out of them, in the transaction that adds or removes the entries. */
-export async function rollUp(sql: Sql, entries: readonly Countable[], sign: 1 | -1): Promise<void> {
+export async function rollUp(sql: Sql, entries: Iterable<Countable>, sign: 1 | -1): Promise<void> {
   const sources = new Map<string, Map<RecordType, Map<string, Tally>>>();
   const tallies: Tally[] = [];
 
