@@ -29,7 +29,8 @@ export async function fill(databases: Databases, first: number, end: number, idl
     config,
     server: owner.server,
     clock,
-    log: console,
+    // Its only warnings are of the faults that we cause.
+    log: { info: console.info, warn: () => {}, error: console.error },
     dependencies: undefined,
     durable: store,
     withOutbox: store,

@@ -61,7 +61,7 @@ export class HeavyWork {
     });
     await callers;
     return [
-      `Bulk ${command} of ${figure(progress.done)}, beside ${rate(calls, time)} calls`,
+      `Bulk ${command} of ${figure(progress.done)}, while calls come at ${rate(calls, time)}`,
       rate(progress.done, time),
     ];
   }
