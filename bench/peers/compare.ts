@@ -6,20 +6,21 @@ import { measureBacklog } from '../../lib/persistence/postgres/outbox.ts';
 import { figure, milliseconds, percentile, printTable } from '../support/measuring.ts';
 import { ENGINES } from './engines.ts';
 import { park, runLoad } from './load.ts';
-import { descendantsCpu } from './programs.ts';
+import { descendantsCpu, stolenCpu } from './programs.ts';
 import { type Running, whileRunning } from './running.ts';
 
 type Figures = Record<string, string>;
 
-async function cycles({ engine, database }: Running): Promise<Figures> {
-  const storedBytes = async (): Promise<number> =>
-    Number((await database?.sql('select pg_database_size(current_database()) as bytes'))?.[0]?.bytes);
-  const bytesBefore = await storedBytes();
+const SIZES = "select pg_database_size(current_database()) as stored, pg_current_wal_lsn() - '0/0' as logged";
+
+async function cycles({ engine, database, cpuMilliseconds }: Running): Promise<Figures> {
+  const [before] = (await database?.sql(SIZES)) ?? [];
   const warmUp = await runLoad(engine, { callers: 64, seconds: 8 });
 
-  const cpuBefore = descendantsCpu();
+  const [cpuBefore, ownCpuBefore, stolenBefore] = [descendantsCpu(), cpuMilliseconds(), stolenCpu()];
   const busy = await runLoad(engine, { callers: 64, seconds: 10 });
-  const cpu = descendantsCpu() - cpuBefore;
+  const [cpu, ownCpu] = [descendantsCpu() - cpuBefore, cpuMilliseconds() - ownCpuBefore];
+  const stolen = stolenCpu() - stolenBefore;
   const backlog = database && engine === ENGINES.perdure ? await measureBacklog(database.sql) : undefined;
   await sleep(1000);
 
@@ -31,13 +32,18 @@ async function cycles({ engine, database }: Running): Promise<Figures> {
     decides.push(await milliseconds(() => caller.decide(id, number % 2 === 0)));
   });
 
-  const bytes = ((await storedBytes()) - bytesBefore) / (warmUp.count + busy.count + alone.count);
+  const [after] = (await database?.sql(SIZES)) ?? [];
+  const bytesPerCycle = (size: 'stored' | 'logged'): string =>
+    after ? figure((Number(after[size]) - Number(before?.[size])) / (warmUp.count + busy.count + alone.count)) : '';
   return {
     'cycles/s': figure(busy.perSecond),
     'CPU ms/cycle': (cpu / busy.count).toFixed(2),
+    'of that, PostgreSQL': database ? ((cpu - ownCpu) / busy.count).toFixed(2) : '',
     'create ms': percentile(creates, 0.5).toFixed(2),
     'decide ms': percentile(decides, 0.5).toFixed(2),
-    'bytes/cycle': database ? figure(bytes) : '',
+    'bytes stored/cycle': bytesPerCycle('stored'),
+    'bytes logged/cycle': bytesPerCycle('logged'),
+    'CPU ms stolen': figure(stolen),
     'tracking lag ms': backlog ? figure(backlog.seconds * 1000) : '',
   };
 }

@@ -36,18 +36,25 @@ export async function stopProgram(child: ChildProcess): Promise<void> {
   if (child.kill()) await once(child, 'exit');
 }
 
-/** The processor time of all that this process has started, with what those have started in turn. */
+/** The processor time of all that a process has started, with what those have started in turn. */
 export function descendantsCpu(pid: number = process.pid): number {
   const children = readdirSync(`/proc/${pid}/task`).flatMap((task) =>
     readOrEmpty(`/proc/${pid}/task/${task}/children`).split(' ').filter(Boolean),
   );
-  return children.reduce((total, child) => {
-    const fields = readOrEmpty(`/proc/${child}/stat`)
-      .replace(/^.*\) /, '')
-      .split(' ');
-    const ticks = fields.slice(11, 15).reduce((sum, field) => sum + Number(field), 0);
-    return total + (ticks > 0 ? ticks * MILLISECONDS_PER_TICK + descendantsCpu(Number(child)) : 0);
-  }, 0);
+  return children.reduce((total, child) => total + cpuWithDescendants(Number(child)), 0);
+}
+
+export function cpuWithDescendants(pid: number): number {
+  const fields = readOrEmpty(`/proc/${pid}/stat`)
+    .replace(/^.*\) /, '')
+    .split(' ');
+  const ticks = fields.slice(11, 15).reduce((sum, field) => sum + Number(field), 0);
+  return ticks > 0 ? ticks * MILLISECONDS_PER_TICK + descendantsCpu(pid) : 0;
+}
+
+/** The processor time that a virtual machine has wanted and not got. Figures taken while it rises are worth little. */
+export function stolenCpu(): number {
+  return Number(readOrEmpty('/proc/stat').split(/\s+/)[8]) * MILLISECONDS_PER_TICK;
 }
 
 export function residentMiB({ pid }: ChildProcess): number {

@@ -5,13 +5,14 @@ import { join } from 'node:path';
 import { Database } from '../../lib/db/database.ts';
 import { startEmbedded } from '../../lib/db/embedded/server.ts';
 import type { Engine } from './engines.ts';
-import { residentMiB, stopProgram } from './programs.ts';
+import { cpuWithDescendants, residentMiB, stopProgram } from './programs.ts';
 
 export interface Running {
   readonly engine: Engine;
   readonly database: Database | undefined;
-  /** Of its programs, without PostgreSQL. */
+  /** Both are of its programs, without PostgreSQL. */
   residentMiB(): number;
+  cpuMilliseconds(): number;
 }
 
 /** Each measurement gets the engine afresh, on empty storage. */
@@ -29,6 +30,7 @@ export async function whileRunning<Result>(
       engine,
       database,
       residentMiB: () => programs.reduce((sum, program) => sum + residentMiB(program), 0),
+      cpuMilliseconds: () => programs.reduce((sum, { pid }) => sum + cpuWithDescendants(Number(pid)), 0),
     });
   } finally {
     await Promise.all(programs.map(stopProgram));
