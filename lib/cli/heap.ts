@@ -2,8 +2,8 @@ import { setFlagsFromString } from 'node:v8';
 
 const YOUNG_LIMIT = '--max-semi-space-size';
 
-/** Node.js has it from 22.15 on, except on Windows. */
-const { execve } = process as { execve?(file: string, args: string[]): never };
+/** Node.js has it from 22.15 on. */
+const { execve } = process as { execve?(file: string, args: string[], env: NodeJS.ProcessEnv): never };
 
 /**
  * On a large machine V8 lets a busy heap grow to many times what is alive in it, which makes a host no faster.
@@ -12,8 +12,9 @@ const { execve } = process as { execve?(file: string, args: string[]): never };
 export function keepHeapSmall(): void {
   const { execPath, execArgv, argv, env } = process;
   const given = [...execArgv, env.NODE_OPTIONS].join(' ').replaceAll('_', '-');
-  // Starting over would cut the channel to a supervisor that has forked us.
-  if (!given.includes(YOUNG_LIMIT) && !process.send)
-    execve?.(execPath, [execPath, `${YOUNG_LIMIT}=16`, ...execArgv, ...argv.slice(1)]);
+  // Windows cannot start over, and doing so would cut the channel to a supervisor that has forked us.
+  const canStartOver = process.platform !== 'win32' && !process.send;
+  if (canStartOver && !given.includes(YOUNG_LIMIT))
+    execve?.(execPath, [execPath, `${YOUNG_LIMIT}=16`, ...execArgv, ...argv.slice(1)], env);
   setFlagsFromString('--heap-growing-percent=50');
 }
