@@ -8,6 +8,7 @@ import { afterAll, describe, expect, test } from 'vitest';
 import { fileStore } from '../../examples/file-store/store.ts';
 import { Database } from '../../lib/db/database.ts';
 import { commandInstances } from '../../lib/persistence/postgres/commands.ts';
+import { register } from '../../lib/persistence/postgres/processes.ts';
 import { foldStatusDeltas, statusTotals } from '../../lib/persistence/postgres/totals.ts';
 import { createDatabase, storeOn } from '../support/database.ts';
 import { saveOf } from '../support/saves.ts';
@@ -66,6 +67,23 @@ test('a host whose lease has ended loses its claim and its reservation to anothe
   expect(await alive.claim({ target, token })).toMatchObject({ kind: 'claimed', crashes: 1 });
   expect(await alive.reserve({ ...reservation, token })).toEqual({ kind: 'reserved' });
   expect(await dead.commit({ ...save, revision: 1 })).toEqual({ kind: 'lost' });
+});
+
+test('leases that ran out together, while the database was away, are no crash', async () => {
+  const [late, early] = [await storeOn(database), await storeOn(database)];
+  const save = saveOf({ keepsClaim: true, status: 'active' });
+  await late.commit(save);
+  await database.sql("update perdure.processes set lease_until = now() - interval '1 min' where id = any ($1)", [
+    [late.owner.id, early.owner.id],
+  ]);
+
+  const formerId = early.owner.id;
+  early.owner.id = randomUUID();
+  await register(database.sql, { ...early.owner, services: {} }, {}, 60_000, formerId);
+  expect(await early.claim({ target: { id: save.id }, token: randomUUID() })).toMatchObject({
+    kind: 'claimed',
+    crashes: 0,
+  });
 });
 
 test('a shared commit puts only the records of the turns that passed their fence in the outbox, as one row', async () => {

@@ -10,12 +10,17 @@ begin
 end
 $$;
 
--- It stopped in good order, or lived on under another lease. What it left behind did not crash it.
-create function perdure.has_signed_off(process uuid) returns boolean
+-- A process has not crashed if it stopped in good order, or lived on under another lease. Nor is it taken to
+-- have crashed if one that lived on lost its lease at the same time: then it was the database that was away.
+create function perdure.has_crashed(process uuid) returns boolean
 language plpgsql stable
 as $$
 begin
-  return exists (select from perdure.processes where id = process and stopped);
+  return not exists (
+    select from perdure.processes gone, perdure.processes witness
+    where gone.id = process and witness.stopped
+      and witness.lease_until between gone.lease_until - interval '1.5 s' and gone.lease_until + interval '1.5 s'
+  );
 end
 $$;
 
@@ -48,7 +53,7 @@ begin
   ), taken as (
     update perdure.instances i
     set claim = w.token, claimed_by = owner,
-        crashes = i.crashes + case when i.claim is null or perdure.has_signed_off(i.claimed_by) then 0 else 1 end
+        crashes = i.crashes + case when i.claim is not null and perdure.has_crashed(i.claimed_by) then 1 else 0 end
     from wanted w, lateral (
       select free.ctid as address from perdure.instances free
       where free.id = w.id and free.status in ('active', 'idle', 'suspended')
