@@ -1,11 +1,19 @@
 import { addComparison, comparisonsOf } from '../../db/comparison.ts';
 import { firstIdAt } from '../../db/ids.ts';
 import { Conditions } from '../../db/sql.ts';
-import type { Selection } from '../filter.ts';
+import type { InstanceFilter, Selection } from '../filter.ts';
 import { type Status, UNFINISHED } from '../instance.ts';
 
 /** How far an id's time, which a host gives, may be ahead of the database's. */
 const CLOCK_SLACK = 60_000;
+
+const STATUSES_WITH: Readonly<Partial<Record<keyof InstanceFilter, readonly Status[]>>> = {
+  fault: ['suspended'],
+  cause: UNFINISHED,
+  activity: UNFINISHED,
+  dueFrom: UNFINISHED,
+  dueTo: UNFINISHED,
+};
 
 /** The conditions of a selection, on a table named `i`. */
 export function whereOf(selection: Selection): Conditions {
@@ -17,20 +25,17 @@ export function whereOf(selection: Selection): Conditions {
 }
 
 /** Most instances are finished, and an index can leave them out wherever the other conditions rule them out. */
-export function statusesIn({
-  status,
-  fault,
-  cause,
-  activity,
-  dueFrom,
-  dueTo,
-}: Selection): readonly Status[] | undefined {
-  if (fault !== undefined || cause === 'fault') return among(status, ['suspended']);
-  return (cause ?? activity ?? dueFrom ?? dueTo) === undefined ? status : among(status, UNFINISHED);
+export function statusesIn(selection: Selection): readonly Status[] | undefined {
+  const fields = (Object.keys(STATUSES_WITH) as (keyof InstanceFilter & keyof Selection)[]).filter(
+    (field) => selection[field] !== undefined,
+  );
+  if (selection.cause === 'fault') fields.push('fault');
+  return fields.reduce(statusesWith, selection.status);
 }
 
-export function among(wanted: readonly Status[] | undefined, possible: readonly Status[]): Status[] {
-  return possible.filter((status) => wanted?.includes(status) ?? true);
+/** Those of the wanted statuses in which an instance can have a value in that field. */
+export function statusesWith(wanted: Status[] | undefined, field: keyof InstanceFilter): Status[] | undefined {
+  return STATUSES_WITH[field]?.filter((status) => wanted?.includes(status) ?? true) ?? wanted;
 }
 
 /** All but the services and the statuses. */

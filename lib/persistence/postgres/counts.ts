@@ -1,7 +1,6 @@
 import type { Sql } from '../../db/sql.ts';
 import type { GroupField, Selection } from '../filter.ts';
-import { STATUSES, type Status, UNFINISHED } from '../instance.ts';
-import { among, whereOf } from './conditions.ts';
+import { statusesWith, whereOf } from './conditions.ts';
 
 /** A count that no total serves stops here. */
 export const COUNT_LIMIT = 10_000;
@@ -16,13 +15,6 @@ const GROUP_COLUMNS: Readonly<Record<GroupField, string>> = {
   cause: "i.suspension ->> 'cause'",
   fault: "i.suspension ->> 'code'",
   activity: 'unnest(i.waiting)',
-};
-
-/** The statuses in which an instance can have such a value at all. */
-const STATUSES_WITH: Readonly<Partial<Record<GroupField, readonly Status[]>>> = {
-  cause: UNFINISHED,
-  fault: ['suspended'],
-  activity: UNFINISHED,
 };
 
 export async function countInstances(
@@ -57,7 +49,7 @@ export function groupInstances(
   selection: Selection,
   field: GroupField,
 ): Promise<{ value: string; count: number }[]> {
-  const where = whereOf({ ...selection, status: among(selection.status, STATUSES_WITH[field] ?? STATUSES) });
+  const where = whereOf({ ...selection, status: statusesWith(selection.status, field) });
   return sql(
     `select value, count(*)::int as count
      from (select ${GROUP_COLUMNS[field]} as value from perdure.instances i where ${where}) found
