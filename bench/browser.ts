@@ -1,10 +1,10 @@
 // Opens each page of the console in Chromium, on a farm with a history, and then with 2,000 more applications.
-// Usage: jiti bench/browser.ts [loads of each page]
+// Usage: npm run bench:browser -- [loads of each page]
 import { execFileSync } from 'node:child_process';
 import { type Browser, type BrowserContextOptions, chromium, type Page } from 'playwright-core';
 import { withFarm } from './support/farm.ts';
 import { fill } from './support/fill.ts';
-import { printTable } from './support/measuring.ts';
+import { percentile, printTable } from './support/measuring.ts';
 
 const INSTANCES = 2000;
 const LOADS = Number(process.argv[2] ?? 1);
@@ -82,15 +82,9 @@ function casesWith(instance: string): Record<string, Case> {
 await withFarm(async (farm) => {
   const [, baseURL] = await Promise.all([farm.host('bench/support/history.config.ts'), farm.console()]);
   await fill(farm.databases, 0, INSTANCES);
-  const headers = {
-    authorization: `Bearer ${farm.command('tokens', 'create', '--name', 'bench', '--role', 'administrator')}`,
-  };
-  const api = async <Answer>(path: string, body?: object): Promise<Answer> =>
-    (
-      await fetch(`${baseURL}/api/v1${path}`, { headers, method: body ? 'POST' : 'GET', body: JSON.stringify(body) })
-    ).json();
-  const { link } = await api<{ link: string }>('/users', { name: 'bench', role: 'administrator', scope: 'farm' });
-  const { items } = await api<{ items: [{ id: string }] }>('/instances?status=idle');
+  const api = farm.api(baseURL);
+  const { link } = await api.post<{ link: string }>('/users', { name: 'bench', role: 'administrator', scope: 'farm' });
+  const { items } = await api.get<{ items: [{ id: string }] }>('/instances?status=idle');
 
   const browser = await chromium.launch({
     executablePath: process.env.CHROMIUM ?? execFileSync('which', ['chromium']).toString().trim(),
@@ -111,11 +105,13 @@ await withFarm(async (farm) => {
         const loads: Figures[] = [];
         while (loads.length < LOADS) loads.push(await measure(browser, options, one));
         const middle = (figure: keyof Figures): number =>
-          loads.map((load) => load[figure]).sort((a, b) => a - b)[Math.floor(LOADS / 2)] ?? Number.NaN;
+          percentile(
+            loads.map((load) => load[figure]),
+            0.5,
+          );
         rows.push([name, ...COLUMNS.map(([figure, , unit]) => (middle(figure) / unit).toFixed(0))]);
       }
       printTable([heading, ...COLUMNS.map(([, label]) => label)], rows);
-      console.log();
     };
     await report('2 applications');
     await farm.host('bench/crowd.config.ts');
