@@ -20,6 +20,7 @@ try {
   for (const database of [databases.persistence, databases.tracking]) {
     for (const earlier of migrationsOf(database.name)) if (earlier.name < name) await database.sql(earlier.script);
     const tables = (await schemaDiff(database.name, database.url)) ?? '';
+    await database.sql(tables);
     const functions = database.name === 'persistence' ? await changedFunctions(database) : [];
     if (!tables && functions.length === 0) continue;
 

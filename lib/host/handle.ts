@@ -5,7 +5,8 @@ import { type InstanceSummary, UNFINISHED } from '../persistence/contract/instan
 import type { ScheduleRun } from '../persistence/contract/schedules.ts';
 import { type ListQuery, pagesOf } from '../persistence/contract/store.ts';
 import { refusal } from '../wire/call-error.ts';
-import { readSnapshot, type Variables, variablesOf } from '../workflow/interpreter/snapshot.ts';
+import { type Variables, variablesOf } from '../workflow/interpreter/snapshot.ts';
+import { readSnapshot } from '../workflow/interpreter/state-format.ts';
 import type { Contract } from '../workflow/service.ts';
 import type { Operations } from '../workflow/typing.ts';
 import { type Key, typedKey } from '../workflow/values/key.ts';

@@ -13,7 +13,7 @@ import {
 
 export const RECORDS_PER_ENTRY = 100;
 
-/** The records of one save or one refused call. They are stored as one row, and count at the time in its id. */
+/** The records of one save, of several quick ones, or of one refused call. They are stored as one row, and count at the time in its id. */
 export interface Entry {
   readonly id: string;
   readonly service: string;
@@ -23,6 +23,20 @@ export interface Entry {
   /** The tracked variables at that save. */
   readonly variables: Detail | undefined;
   readonly records: readonly TrackingRecord[];
+}
+
+/** The entries of one turn as fewer, each under the id of its last. Those with tracked variables stay apart. */
+export function mergeEntries(entries: readonly Entry[]): Entry[] {
+  const merged: (Entry & { records: TrackingRecord[] })[] = [];
+  for (const entry of entries) {
+    const last = merged.at(-1);
+    const fits =
+      last && !last.variables && !entry.variables && last.records.length + entry.records.length <= RECORDS_PER_ENTRY;
+    const records = (fits && merged.pop()?.records) || [];
+    records.push(...entry.records);
+    merged.push({ ...entry, records });
+  }
+  return merged;
 }
 
 /** What the roll-ups need of an entry. */

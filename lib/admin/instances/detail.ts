@@ -6,12 +6,8 @@ import { type Scope, scopeOf } from '../../settings/scope.ts';
 import { flattenOutline } from '../../workflow/definition/outline.ts';
 import { unfinishedChildOf } from '../../workflow/interpreter/children.ts';
 import { savedPlaceOf } from '../../workflow/interpreter/limit-waits.ts';
-import {
-  readIfPossible,
-  type Snapshot,
-  standingActivitiesOf,
-  variablesOf,
-} from '../../workflow/interpreter/snapshot.ts';
+import { type Snapshot, standingActivitiesOf, variablesOf } from '../../workflow/interpreter/snapshot.ts';
+import { readIfPossible } from '../../workflow/interpreter/state-format.ts';
 import { openTaskOf } from '../../workflow/interpreter/tasks.ts';
 import { reportOf } from '../../workflow/values/fault.ts';
 import { readableKey } from '../../workflow/values/key.ts';

@@ -4,7 +4,7 @@ import { publishedVersions } from '../../persistence/postgres/catalogue.ts';
 import { idSchema } from '../../persistence/query/filter.ts';
 import { scopeOf } from '../../settings/scope.ts';
 import type { PostedMessage } from '../../workflow/interpreter/inbox-item.ts';
-import { readIfPossible } from '../../workflow/interpreter/snapshot.ts';
+import { readIfPossible } from '../../workflow/interpreter/state-format.ts';
 import { type Json, toMaskedJson } from '../../workflow/values/masking.ts';
 import { decodeValue, encodeValue } from '../../workflow/values/storable.ts';
 import { AdminError } from '../core/errors.ts';

@@ -6,7 +6,8 @@ import { refitFrames } from '../../workflow/change/refit-frames.ts';
 import { readShape } from '../../workflow/change/shape.ts';
 import { TreeEdit } from '../../workflow/change/tree-edit.ts';
 import type { Outline } from '../../workflow/definition/outline.ts';
-import { readIfPossible, type Snapshot } from '../../workflow/interpreter/snapshot.ts';
+import type { Snapshot } from '../../workflow/interpreter/snapshot.ts';
+import { readIfPossible } from '../../workflow/interpreter/state-format.ts';
 
 /** Where an instance stands, by the names in `outline`. Its state has those of the time that it was last saved. */
 export async function standingOf(

@@ -125,7 +125,7 @@ export class Repairs {
         return result;
       }
       instance.context.recorder.add('instance.changed', undefined, change);
-      if ((await instance.save({ keepsClaim: false })).kind === 'saved') return result;
+      if ((await instance.save({ keepsClaim: false, isWhole: true })).kind === 'saved') return result;
       throw new HostRefused('The instance has changed meanwhile. Try again.');
     } catch (error) {
       if (error instanceof SaveInDoubt) instance.abandon();

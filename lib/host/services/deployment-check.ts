@@ -5,7 +5,8 @@ import { readShape } from '../../workflow/change/shape.ts';
 import type { Definition } from '../../workflow/definition/definition.ts';
 import { flattenOutline, type Outline } from '../../workflow/definition/outline.ts';
 import { withPathNames } from '../../workflow/definition/stored-outline.ts';
-import { FIRST_SHAPE, readIfPossible } from '../../workflow/interpreter/snapshot.ts';
+import { FIRST_SHAPE } from '../../workflow/interpreter/snapshot.ts';
+import { readIfPossible } from '../../workflow/interpreter/state-format.ts';
 import { ConfigError } from '../config.ts';
 import type { Shapes } from './shapes.ts';
 

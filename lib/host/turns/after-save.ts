@@ -29,7 +29,6 @@ interface AfterSaveParts {
 interface Committed {
   readonly save: Save;
   readonly result: Extract<CommitResult, { kind: 'saved' }>;
-  readonly entries: readonly Entry[];
   readonly parent: Claim['parent'];
   /** The fault that it has suspended the instance for. */
   readonly fault: FaultInfo | undefined;
@@ -43,11 +42,10 @@ export class AfterSave {
     this.parts = parts;
   }
 
-  /** Publishes its records, and wakes the instances that it has made due. Any host's sweep would find those too, but later. */
-  committed(context: TurnContext, { save, result, entries, parent, fault }: Committed): void {
+  /** Wakes the instances that it has made due. Any host's sweep would find those too, but later. */
+  committed(context: TurnContext, { save, result, parent, fault }: Committed): void {
     const { clock, log, scheduler, limits, schedules, commander } = this.parts;
     const { store } = context;
-    this.publish(store, entries);
     if (fault) logFault(log, context, fault, 'A fault has suspended an instance.');
 
     const children = save.effects?.filter((effect) => effect.kind === 'start-child') ?? [];

@@ -1,7 +1,7 @@
 // A save is built here, from its inputs alone. Nothing in this file changes anything.
 import type { Effect } from '../../persistence/contract/effects.ts';
 import type { InstanceSummary, Suspension } from '../../persistence/contract/instance.ts';
-import { type Save, StoreError } from '../../persistence/contract/store.ts';
+import type { Save } from '../../persistence/contract/store.ts';
 import type { Execution } from '../../workflow/interpreter/execution.ts';
 import type { Variables } from '../../workflow/interpreter/snapshot.ts';
 import { type FaultInfo, reportOf } from '../../workflow/values/fault.ts';
@@ -10,21 +10,22 @@ import { toMaskedJson } from '../../workflow/values/masking.ts';
 import { scrub } from '../../workflow/values/scrub.ts';
 
 const LONGEST_TITLE = 200;
-const LARGEST_STATE = 32 * 1024 * 1024;
 
 /** What a turn asks of a save, besides storing the instance as it stands. */
 export interface SaveIntent extends Pick<Save, 'keepsClaim' | 'answer'> {
   /** Suspends the instance for this fault. */
   readonly fault?: FaultInfo | undefined;
+  /** Writes the state whole, so that no earlier value stays in the store. */
+  readonly isWhole?: boolean;
 }
 
 export function buildSave(
   claim: Pick<Save, 'id' | 'token' | 'revision' | 'crashes' | 'inboxReadTo'> & {
-    readonly shape: string;
     readonly inbox: { readonly canRead: boolean };
   },
   execution: Execution,
   { keepsClaim, answer, fault }: SaveIntent,
+  { state, change, dropsChanges }: Pick<Save, 'state' | 'change' | 'dropsChanges'>,
   effects: readonly Effect[],
   now: number,
 ): Save {
@@ -39,7 +40,9 @@ export function buildSave(
     token: claim.token,
     revision: claim.revision,
     status,
-    state: storableState(execution, claim.shape),
+    state,
+    change,
+    dropsChanges,
     // An active instance is due at once, so that another host takes it over should this one die.
     wakeAt: isDue ? now : execution.earliestTimer,
     keepsClaim,
@@ -81,15 +84,4 @@ function titleOf({ definition, variables, firstKey }: Execution): string | undef
 function suspensionOf(fault: FaultInfo, at: number): Suspension {
   const { code, message } = reportOf(fault);
   return { cause: 'fault', code, reason: message, activity: fault.activity, at };
-}
-
-function storableState(execution: Execution, shape: string): string {
-  try {
-    const state = execution.snapshot(shape);
-    // A character takes up to three bytes, so most states need not be measured.
-    if (state.length <= LARGEST_STATE / 3 || Buffer.byteLength(state) <= LARGEST_STATE) return state;
-  } catch (error) {
-    throw new StoreError(`The state cannot be stored (${(error as Error).message}). Was a variable changed in place?`);
-  }
-  throw new StoreError('The state has grown beyond 32 MiB. Keep large data outside the instance.');
 }

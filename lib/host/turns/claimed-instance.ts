@@ -1,28 +1,35 @@
 import { type TimedIds, timeOfId } from '../../db/ids.ts';
 import type { Effect } from '../../persistence/contract/effects.ts';
 import { NO_VERSION, type Suspension } from '../../persistence/contract/instance.ts';
-import { type Claim, type CommitResult, type Save, StoreError } from '../../persistence/contract/store.ts';
+import {
+  type Claim,
+  type CommitResult,
+  type InterimSave,
+  type Save,
+  StoreError,
+} from '../../persistence/contract/store.ts';
 import type { Entry } from '../../tracking/entry.ts';
 import type { TrackingRecord } from '../../tracking/record.ts';
 import type { Definition } from '../../workflow/definition/definition.ts';
 import type { ExecutionEnvironment } from '../../workflow/interpreter/environment.ts';
 import { Execution } from '../../workflow/interpreter/execution.ts';
-import { readSnapshot, type Snapshot } from '../../workflow/interpreter/snapshot.ts';
+import type { Snapshot } from '../../workflow/interpreter/snapshot.ts';
 import { Fault } from '../../workflow/values/fault.ts';
 import type { Clock } from '../clock.ts';
 import type { HostedServices } from '../services/hosted-services.ts';
 import type { MemoryHold } from '../services/memory.ts';
-import { weightOf } from '../services/weight.ts';
 import type { TransactionPool } from '../transactions/transaction-pool.ts';
 import { TurnTransaction } from '../transactions/turn-transaction.ts';
 import { type AfterSave, linesFor } from './after-save.ts';
 import { buildSave, pickVariables, type SaveIntent, statusOf } from './build-save.ts';
+import { InterimSaves, LONGEST_INTERIM_CHANGE } from './interim-saves.ts';
 import { LoadedInbox } from './loaded-inbox.ts';
 import type { Releaser } from './releaser.ts';
 import { effectsOf } from './save-effects.ts';
+import { type NextState, SavedState } from './saved-state.ts';
 import { SavedTasks } from './saved-tasks.ts';
 import type { TurnContext } from './turn-context.ts';
-import { SaveInDoubt, StateTooLarge } from './turn-errors.ts';
+import { SaveInDoubt } from './turn-errors.ts';
 
 export interface InstanceParts {
   readonly clock: Clock;
@@ -54,6 +61,7 @@ export class ClaimedInstance {
   readonly parent: Claim['parent'];
   readonly inbox: LoadedInbox;
   readonly tasks: SavedTasks;
+  readonly interimSaves = new InterimSaves();
   execution: Execution;
   /** 0 until the first save. */
   revision: number;
@@ -65,7 +73,7 @@ export class ClaimedInstance {
   weight = 0;
   private readonly parts: InstanceParts;
   private readonly environment: ExecutionEnvironment;
-  private savedState: string | undefined;
+  private readonly savedState: SavedState;
   private knownTransaction: TurnTransaction | undefined;
   /** Whether its store may have it in the queue of a limit. */
   private isInQueues: boolean;
@@ -93,7 +101,7 @@ export class ClaimedInstance {
     this.inbox = new LoadedInbox(context, claim, claim.askedAt);
     this.isUnstarted = claim.revision === 0 || claim.version === NO_VERSION;
     this.revision = claim.revision;
-    this.savedState = claim.state ?? cachedState;
+    this.savedState = new SavedState(claim.state ?? cachedState, service.largestWeight);
     this.isKnownDurable = claim.state === undefined;
     this.wakeAt = claim.wakeAt;
     this.suspendRequested = claim.suspended;
@@ -115,11 +123,6 @@ export class ClaimedInstance {
 
   get isNew(): boolean {
     return this.revision === 0;
-  }
-
-  /** The id of the one that its next save will name. */
-  get shape(): string {
-    return this.context.service.shapes.storedShapeOf(this.execution.definition).id;
   }
 
   get transaction(): TurnTransaction {
@@ -171,35 +174,49 @@ export class ClaimedInstance {
 
   /** `records` tell of what is true only if this save is committed, such as that a call has completed. */
   async save(intent: SaveIntent, records: readonly TrackingRecord[] = []): Promise<CommitResult> {
-    const { context, execution, inbox, parent } = this;
+    const { context, execution, inbox, interimSaves, savedState, parent } = this;
     const { clock, afterSave, reloadsAtEverySave } = this.parts;
     const now = clock.now();
     const [recorded, entries] = [context.recorder.size, this.entriesOfSave(intent, records)];
-    const save = buildSave(this, execution, intent, this.effectsOfSave(intent, entries, now), now);
-    const stateWeight = weightOf(save.state);
-    if (stateWeight > context.service.largestWeight) throw new StateTooLarge();
-    this.weight = stateWeight + inbox.weight;
+    const effects = this.effectsOfSave(intent, now);
+    const isQuick = interimSaves.areAllowed && effects.length === 0 && entries.length <= 1 && this.isPlain(intent);
+    const state = this.nextState(intent, isQuick);
+    this.weight = state.weight + inbox.weight;
 
-    const result = await this.commit(save);
+    const { id, token, revision } = this;
+    const { change } = state;
+    let save: Save | undefined;
+    let result: CommitResult;
+    if (isQuick && change && change.text.length <= LONGEST_INTERIM_CHANGE) {
+      const lines = linesFor(context.store, entries);
+      result = await this.commit({ id, service: context.service.name, token, revision, change, records: lines });
+    } else {
+      const lines = linesFor(context.store, interimSaves.entriesWith(entries));
+      if (lines !== undefined) effects.push({ kind: 'records', lines });
+      const stored = { state: state.text, change, dropsChanges: !change && savedState.hasChanges };
+      save = buildSave(this, execution, intent, stored, effects, now);
+      result = await this.commit(save);
+    }
     // It may be the reservation that was lost, with the claim still ours.
     if (result.kind === 'lost') this.abandon();
     if (result.kind !== 'saved') return result;
 
-    this.savedState = save.state;
-    this.isKnownDurable = true;
-    this.revision++;
+    savedState.markSaved(state);
     this.suspendRequested = result.suspendRequested;
     this.cancelRequested = result.cancelRequested;
-    this.isUnstarted = false;
-    this.isInQueues = false;
-    this.tasks.markSaved(save.effects?.find((effect) => effect.kind === 'tasks'));
+    this.tasks.markSaved(effects.find((effect) => effect.kind === 'tasks'));
     execution.markSaved();
     inbox.markSaved(execution.inbox.items, now, result.arrivals);
     context.recorder.markCommitted(recorded);
+    afterSave.publish(context.store, entries);
 
-    const fault = result.suspendRequested ? intent.fault : undefined;
-    afterSave.committed(context, { save, result, entries, parent, fault });
-    if (!intent.keepsClaim) this.endClaim(result.cancelRequested ? now : save.wakeAt);
+    if (save) {
+      this.markFullSave(save);
+      afterSave.committed(context, { save, result, parent, fault: result.suspendRequested ? intent.fault : undefined });
+    } else {
+      interimSaves.markSaved(entries);
+    }
+    if (save && !save.keepsClaim) this.endClaim(result.cancelRequested ? now : save.wakeAt);
     else if (reloadsAtEverySave) this.rollBack();
     return result;
   }
@@ -234,16 +251,50 @@ export class ClaimedInstance {
     );
   }
 
-  private async commit(save: Save): Promise<CommitResult> {
-    const { weight, context } = this;
-    context.service.saves.add(weight);
+  /** Whether the save has nothing for the instance's row that could not wait. A zone may last long, with no save to catch up. */
+  private isPlain({ keepsClaim, answer }: SaveIntent): boolean {
+    const { execution } = this;
+    return (
+      keepsClaim &&
+      !answer &&
+      !this.cancelRequested &&
+      !this.unsavedWrites &&
+      this.crashes === 0 &&
+      execution.unsavedKeys().length === 0 &&
+      !execution.isWaitingFor('zone')
+    );
+  }
+
+  private nextState({ keepsClaim, isWhole }: SaveIntent, isQuick: boolean): NextState {
+    const { execution, savedState } = this;
+    const { shapes, sensitive } = this.context.service;
+    const snapshot = execution.snapshot(shapes.storedShapeOf(execution.definition).id);
+    if (keepsClaim) return savedState.next(snapshot, isQuick ? 'quick' : 'goes-on');
+    // A secret that the workflow has cleared must not stay in the store.
+    return savedState.next(snapshot, isWhole || sensitive.size > 0 ? 'whole' : 'last');
+  }
+
+  private async commit(save: Save | InterimSave): Promise<CommitResult> {
+    const { weight, knownTransaction } = this;
+    const { service, store } = this.context;
+    service.saves.add(weight);
     try {
-      return await (this.knownTransaction?.commit(context.store, save) ?? context.store.commit(save));
+      if ('state' in save) return await (knownTransaction?.commit(store, save) ?? store.commit(save));
+      return (await store.append?.(save)) ?? { kind: 'lost' };
     } catch (error) {
       throw error instanceof StoreError ? error : new SaveInDoubt((error as Error).message, { cause: error });
     } finally {
-      context.service.saves.add(-weight);
+      service.saves.add(-weight);
     }
+  }
+
+  private markFullSave({ keepsClaim, crashes }: Save): void {
+    this.isKnownDurable = true;
+    this.revision++;
+    this.isUnstarted = false;
+    this.isInQueues = false;
+    if (keepsClaim && crashes === 0 && this.context.store.append) this.interimSaves.begin();
+    else this.interimSaves.end();
   }
 
   private entriesOfSave({ keepsClaim, fault }: SaveIntent, records: readonly TrackingRecord[]): Entry[] {
@@ -262,20 +313,19 @@ export class ClaimedInstance {
     });
   }
 
-  private effectsOfSave({ keepsClaim }: SaveIntent, entries: readonly Entry[], now: number): Effect[] {
+  private effectsOfSave({ keepsClaim }: SaveIntent, now: number): Effect[] {
     const effects = effectsOf(this, this.execution, now);
     // While a turn has the instance, its host knows what it waits for.
     const waits = keepsClaim ? [] : this.execution.limitWaits();
     if (waits.length > 0 || this.isInQueues) effects.push({ kind: 'limit-waits', waits });
     const tasks = this.tasks.effectOf(this.execution, now);
     if (tasks) effects.push(tasks);
-    const lines = linesFor(this.context.store, entries);
-    if (lines !== undefined) effects.push({ kind: 'records', lines });
     return effects;
   }
 
   private endClaim(timer: number | undefined): void {
-    const { id, revision, savedState: state, execution, context, inbox } = this;
+    const { id, revision, execution, context, inbox } = this;
+    const state = this.savedState.text;
     const wakeAt = inbox.canRead ? this.parts.clock.now() : timer;
     this.isClaimed = false;
     if (state === undefined || execution.ending) return;
@@ -296,9 +346,9 @@ export class ClaimedInstance {
   }
 
   private savedSnapshot(definition: Definition): Snapshot | undefined {
-    const { savedState, context, id, parts } = this;
-    if (savedState === undefined) return undefined;
-    return context.service.shapes.fit(readSnapshot(savedState), definition, id, parts.clock.now());
+    const { context, id, parts } = this;
+    const snapshot = this.savedState.read();
+    return snapshot && context.service.shapes.fit(snapshot, definition, id, parts.clock.now());
   }
 
   private load(definition: Definition, snapshot: Snapshot | undefined = this.savedSnapshot(definition)): Execution {

@@ -69,6 +69,7 @@ export class Turn {
     this.slot = slot;
     this.steps = new RunningSteps(instance, parts, new TurnTrace(parts.spans, instance.context, span));
     this.zones = new Zones(instance, this.steps, parts.clock);
+    instance.interimSaves.onOverdue = () => this.steps.interrupt();
   }
 
   get hasSlot(): boolean {
@@ -310,6 +311,7 @@ export class Turn {
   private end(): void {
     this.steps.withdrawAll();
     this.steps.trace.end();
+    this.instance.interimSaves.end();
     if (this.slot) this.instance.context.service.runSlots.free(this.slot);
     this.onEnd(this);
     this.parts.limits().noticeEnd(this.instance.id);

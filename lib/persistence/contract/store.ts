@@ -31,6 +31,12 @@ export interface InstanceStore {
   commit(save: Save): Promise<CommitResult>;
   /** Only a store in the database of the transaction steps has this. It is `commit`, as part of their transaction. */
   commitIn?(transaction: Transaction, save: Save): Promise<CommitResult>;
+  /**
+   * A cheaper `commit`, for a save between two quick steps. It is as durable, and whoever reads the state gets the change
+   * with it, but the summary and the revision stay as they are. If the claim ends before another `commit`, the store
+   * itself puts the records in its outbox, and raises the revision. Only a store that `commitsRecords` may have this.
+   */
+  append?(save: InterimSave): Promise<CommitResult>;
   /** Creates instances that have no parent, durably. */
   start(instances: readonly NewInstance[]): Promise<void>;
   /** Gives up a claim or a reservation, if its token still has it. */
@@ -177,6 +183,19 @@ export type ClaimResult =
   | { readonly kind: 'missing' }
   | { readonly kind: 'busy' | 'finished'; readonly id: string; readonly version: number };
 
+/** A line that is added to a state, after a line break. */
+export interface StateChange {
+  /** The length of the state before it. */
+  readonly position: number;
+  readonly text: string;
+}
+
+export interface InterimSave extends Pick<Save, 'id' | 'service' | 'token' | 'revision'> {
+  readonly change: StateChange;
+  /** One entry. The turn's next `commit` has these records too, so they are needed only if that never comes. */
+  readonly records: string | undefined;
+}
+
 export interface Save extends VersionId {
   readonly id: string;
   readonly token: string;
@@ -184,6 +203,10 @@ export interface Save extends VersionId {
   readonly revision: number;
   readonly status: Exclude<Status, 'suspended'>;
   readonly state: string;
+  /** Present if `state` is the stored one with this added. A store may write only this, or ignore it. */
+  readonly change?: StateChange | undefined;
+  /** `state` replaces one that changes had been added to. */
+  readonly dropsChanges?: boolean;
   /** The turn goes on, so a suspension is only reported back. */
   readonly keepsClaim: boolean;
   /** The turn has acted on the request to cancel. */
@@ -210,7 +233,7 @@ export type CommitResult =
       readonly kind: 'saved';
       readonly suspendRequested: boolean;
       readonly cancelRequested: boolean;
-      /** Present if they are more than the turn has read. */
+      /** Present at least if they are more than the turn has read. */
       readonly arrivals?: number;
       /** Present if the save has terminated children: the result for each, and for their descendants. */
       readonly terminated?: readonly CommandResult[];

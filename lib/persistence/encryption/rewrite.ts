@@ -10,6 +10,7 @@ const MOST_BYTES = 8 * 1024 * 1024;
 /** Where texts are kept. `position` tells apart the rows of one owner. */
 const COLUMNS = [
   { table: 'instances', owner: 'id', position: '0', text: 'state' },
+  { table: 'state_changes', owner: 'instance_id', position: 'position', text: 'content' },
   { table: 'inbox', owner: 'instance_id', position: 'position', text: 'content' },
   { table: 'answers', owner: 'id', position: '0', text: 'reply' },
 ] as const;

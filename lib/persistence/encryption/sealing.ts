@@ -1,17 +1,22 @@
 // Which parts of what a store is given, and gives back, are encrypted.
 import type { Effect, NewInstance } from '../contract/effects.ts';
-import type { Save } from '../contract/store.ts';
-import type { Keyring } from './keyring.ts';
+import type { InterimSave, Save, StateChange } from '../contract/store.ts';
+import { isSealed, type Keyring } from './keyring.ts';
 
 export function sealSave(keyring: Keyring, save: Save): Save {
   if (keyring.currentId === undefined) return save;
-  const { id, state, answer, effects } = save;
+  const { id, state, change, answer, effects } = save;
   return {
     ...save,
-    state: keyring.seal(state, id),
+    // Only one of the two is stored.
+    ...(change ? { change: sealChange(keyring, change, id) } : { state: keyring.seal(state, id) }),
     answer: answer?.reply === undefined ? answer : { ...answer, reply: keyring.seal(answer.reply, answer.id) },
     effects: effects?.map((effect) => sealEffect(keyring, effect, id)),
   };
+}
+
+export function sealInterim(keyring: Keyring, save: InterimSave): InterimSave {
+  return keyring.currentId === undefined ? save : { ...save, change: sealChange(keyring, save.change, save.id) };
 }
 
 export function sealNew<Instance extends NewInstance>(keyring: Keyring, instance: Instance): Instance {
@@ -28,12 +33,18 @@ export function sealContent<Entry extends { readonly content: string }>(
   return { ...entry, content: keyring.seal(entry.content, owner) };
 }
 
+/** The whole state and each of its changes are sealed apart, and with the key of their time. */
 export function openState<Found extends { readonly id: string; readonly state?: string | undefined }>(
   keyring: Keyring,
   found: Found,
 ): Found {
-  const state = found.state && keyring.open(found.state, found.id);
-  return state === found.state ? found : { ...found, state };
+  const lines = found.state?.split('\n');
+  if (!lines?.some(isSealed)) return found;
+  return { ...found, state: lines.map((line) => keyring.open(line, found.id)).join('\n') };
+}
+
+function sealChange(keyring: Keyring, { position, text }: StateChange, id: string): StateChange {
+  return { position, text: keyring.seal(text, id) };
 }
 
 function sealEffect(keyring: Keyring, effect: Effect, id: string): Effect {

@@ -18,7 +18,10 @@ const CHANGE = `
         reason = c.reason, updated_at = now(),
         claim = case when not c.revokes_claim then i.claim end,
         claimed_by = case when not c.revokes_claim then i.claimed_by end,
-        revision = i.revision + c.ends::int,
+        revision = greatest(
+          i.revision + c.ends::int,
+          case when c.revokes_claim and i.claim is not null then perdure.catch_up(i.id, i.revision) end
+        ),
         waiting = case when c.ends then '{}' else i.waiting end
     from json_to_recordset($1::json) as c (
       id uuid, was perdure.status, status perdure.status, suspension jsonb, cancel_requested boolean, wake_at timestamptz,
@@ -45,6 +48,8 @@ const DELETE_FINISHED = `
     returning id, service, version, status
   ), unkeyed as (
     delete from perdure.keys where instance_id = any (array(select id from deleted))
+  ), unchanged as (
+    delete from perdure.state_changes where instance_id = any (array(select id from deleted))
   ), emptied as (
     delete from perdure.inbox where instance_id = any (array(select id from deleted))
   ), untasked as (

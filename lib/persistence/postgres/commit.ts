@@ -4,7 +4,7 @@ import { FLUSH_AT_COMMIT } from '../../db/session-settings.ts';
 import { type Sql, storableJson } from '../../db/sql.ts';
 import type { Key } from '../../workflow/values/key.ts';
 import { type CommandResult, commandOfParent } from '../contract/commands.ts';
-import type { CommitResult, Save } from '../contract/store.ts';
+import type { CommitResult, InterimSave, Save } from '../contract/store.ts';
 import { commandInstances } from './commands.ts';
 import { callsFor, effectsOf } from './effects.ts';
 import { lockFamilies } from './families.ts';
@@ -14,8 +14,10 @@ const KEY_IS_TAKEN = 'PD001';
 const FENCE_HAS_MOVED = 'PD002';
 
 const SAVED: Saved = { kind: 'saved', suspendRequested: false, cancelRequested: false };
+const LOST: CommitResult = { kind: 'lost' };
 
 type Asked = [token: string, suspendRequested: boolean, cancelRequested: boolean, arrivals: number | null];
+type Lost = [token: string, null, null, null];
 
 type Saved = Extract<CommitResult, { kind: 'saved' }>;
 
@@ -39,7 +41,7 @@ export async function commitAll(commit: WholeCommit, saves: readonly Save[]): Pr
 
       const losers = new Set<string | undefined>(JSON.parse(detail));
       for (const { token, answer } of left)
-        if (losers.has(token) || losers.has(answer?.token)) results.set(token, { kind: 'lost' });
+        if (losers.has(token) || losers.has(answer?.token)) results.set(token, LOST);
       left = left.filter(({ token }) => !results.has(token));
     }
   }
@@ -50,8 +52,10 @@ export async function commitAll(commit: WholeCommit, saves: readonly Save[]): Pr
 export async function commitInStatement(sql: Sql, owner: Owner, saves: readonly Save[]): Promise<Map<string, Saved>> {
   const answers: (Save['answer'] & { instance_id: string })[] = [];
   const keys: object[] = [];
+  const changes: object[] = [];
   for (const save of saves) {
-    const { id, service, answer } = save;
+    const { id, service, answer, change, dropsChanges } = save;
+    if (change || dropsChanges) changes.push({ id, ...change });
     if (answer) answers.push({ id: answer.id, token: answer.token, reply: answer.reply, instance_id: id });
     for (const { name, value } of save.newKeys) keys.push({ instance_id: id, value, service, name });
   }
@@ -65,6 +69,7 @@ export async function commitInStatement(sql: Sql, owner: Owner, saves: readonly 
   ];
   const further = [
     ...(keys.length > 0 ? [{ name: 'perdure.add_keys', argument: JSON.stringify(keys) }] : []),
+    ...(changes.length > 0 ? [{ name: 'perdure.save_changes', argument: JSON.stringify(changes) }] : []),
     ...callsFor(saves),
   ];
   const calls = further.map(({ name, argument }) => `${name}($${values.push(argument)}), `).join('');
@@ -72,12 +77,23 @@ export async function commitInStatement(sql: Sql, owner: Owner, saves: readonly 
     `select perdure.commit_saves($1, $2, $3, $4, $5) as asked, ${calls}${FLUSH_AT_COMMIT}`,
     values,
   );
-  return new Map(
-    row?.asked?.map(([token, suspendRequested, cancelRequested, arrivals]) => [
-      token,
-      { kind: 'saved', suspendRequested, cancelRequested, ...(arrivals !== null && { arrivals }) },
-    ]),
+  return new Map(row?.asked?.map((asked) => [asked[0], savedWith(asked)]));
+}
+
+/** Each stands or falls alone. */
+export async function appendAll(sql: Sql, saves: readonly InterimSave[]): Promise<CommitResult[]> {
+  const lines = saves
+    .toSorted(byId)
+    .map(
+      ({ id, token, change, records = '' }) =>
+        `${id}\x1f${token}\x1f${change.position}\x1f${change.text}\x1f${records}`,
+    );
+  const [row] = await sql<{ asked: (Asked | Lost)[] | null }>(
+    `select perdure.append_changes($1) as asked, ${FLUSH_AT_COMMIT}`,
+    [lines.join('\n')],
   );
+  const results = new Map(row?.asked?.map((asked) => [asked[0], asked[1] === null ? LOST : savedWith(asked)]));
+  return saves.map(({ token }) => results.get(token) ?? SAVED);
 }
 
 /** For saves that cancel or terminate children. To be called inside a transaction. */
@@ -104,6 +120,10 @@ export async function commitWithCommands(sql: Sql, owner: Owner, saves: readonly
     results.set(save.token, { ...(results.get(save.token) ?? SAVED), terminated });
   }
   return results;
+}
+
+function savedWith([, suspendRequested, cancelRequested, arrivals]: Asked): Saved {
+  return { kind: 'saved', suspendRequested, cancelRequested, ...(arrivals !== null && { arrivals }) };
 }
 
 /** Whether it writes to another instance's inbox, or others write to its own. Both wait for locks. */
@@ -135,7 +155,7 @@ function rowOf(save: Save): object {
     promoted: storableJson(save.promoted),
     suspension: storableJson(save.suspension),
     reason: storableJson(save.reason),
-    state: save.state,
+    state: save.change ? undefined : save.state,
   };
 }
 

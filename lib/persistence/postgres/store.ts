@@ -12,9 +12,9 @@ import type * as contract from '../contract/store.ts';
 import { SaveTooSlow, StoreError } from '../contract/store.ts';
 import type { StoredTask, TaskChange, TaskQuery, TaskResult } from '../contract/tasks.ts';
 import { isSealed, Keyring } from '../encryption/keyring.ts';
-import { openState, sealContent, sealNew, sealSave } from '../encryption/sealing.ts';
+import { openState, sealContent, sealInterim, sealNew, sealSave } from '../encryption/sealing.ts';
 import { commandInstances } from './commands.ts';
-import { commitAll, commitInStatement, commitWithCommands } from './commit.ts';
+import { appendAll, commitAll, commitInStatement, commitWithCommands } from './commit.ts';
 import { rowOfNew } from './effects.ts';
 import { commandMessage, postAll, readInbox } from './inbox.ts';
 import { PostgresLimitBook, queuedInstances } from './limits.ts';
@@ -45,7 +45,7 @@ const DUE = `
 const SELECT_DUE = `select due.* from ${DUE} order by due.wake_at limit $3`;
 
 const SELECT_WHOLE = `
-  select ${SUMMARY_COLUMNS}, i.state, (
+  select ${SUMMARY_COLUMNS}, (select state from perdure.state_of(i.id, i.state, null)), (
     select coalesce(json_agg(json_build_object('name', name, 'value', value) order by name, value), '[]')
     from perdure.keys where instance_id = i.id
   ) as keys
@@ -67,6 +67,7 @@ export class PostgresStore implements contract.InstanceStore {
   private readonly claims: Batch<contract.ClaimRequest, contract.ClaimResult>;
   private readonly saves: Batch<contract.Save, contract.CommitResult>;
   private readonly largeSaves: Batch<contract.Save, contract.CommitResult | SaveTooSlow>;
+  private readonly interimSaves: Batch<contract.InterimSave, contract.CommitResult>;
   private readonly reads: Batch<contract.ReadRequest, contract.LastSave | undefined>;
   private readonly postings: Batch<Posting, PostResult>;
   private readonly releases: Batch<contract.Release, undefined>;
@@ -90,6 +91,10 @@ export class PostgresStore implements contract.InstanceStore {
     const fairly = { weigh: sizeOf, groupOf: ({ service }: contract.Save) => service };
     this.saves = new Batch((batch) => commitAll((saves) => commitInStatement(sql, owner, saves), batch), fairly);
     this.largeSaves = new Batch((batch) => commitLarge(forLarge, owner, batch), fairly);
+    this.interimSaves = new Batch((batch) => appendAll(sql, batch), {
+      weigh: ({ change, records = '' }) => change.text.length + records.length,
+      groupOf: ({ service }) => service,
+    });
     this.reads = new Batch((batch) => readAll(sql, batch), { groupOf: ({ service }) => service });
     this.postings = new Batch((batch) => postAll(sql, batch), { weigh: ({ content }) => content.length });
     this.releases = new Batch((batch) => releaseAll(sql, batch));
@@ -129,6 +134,10 @@ export class PostgresStore implements contract.InstanceStore {
     const commit = endsChildren(save) ? commitWithCommands : commitInStatement;
     const committing = commitAll(() => transaction.commitWith((sql) => commit(sql, this.owner, [save])), [save]);
     return this.explained(committing.then(([result]) => result as contract.CommitResult));
+  }
+
+  append(save: contract.InterimSave): Promise<contract.CommitResult> {
+    return this.explained(this.interimSaves.add(sealInterim(this.keyring, save)));
   }
 
   async start(instances: readonly NewInstance[]): Promise<void> {
@@ -230,8 +239,8 @@ export class PostgresStore implements contract.InstanceStore {
   }
 }
 
-function sizeOf({ state, answer, effects }: contract.Save): number {
-  return state.length + (answer?.reply?.length ?? 0) + sizeOfEffects(effects);
+function sizeOf({ state, change, answer, effects }: contract.Save): number {
+  return (change?.text ?? state).length + (answer?.reply?.length ?? 0) + sizeOfEffects(effects);
 }
 
 function endsChildren({ effects }: contract.Save): boolean {
@@ -267,5 +276,5 @@ async function commitLarge(
 
 export async function getInstances(sql: Sql, keyring: Keyring, ids: readonly string[]): Promise<StoredInstance[]> {
   const rows = await sql<SummaryRow & { state: string; keys: Key[] }>(SELECT_WHOLE, [ids]);
-  return rows.map((row) => ({ ...summaryOf(row), state: keyring.open(row.state, row.id), keys: row.keys }));
+  return rows.map((row) => openState(keyring, { ...summaryOf(row), state: row.state, keys: row.keys }));
 }

@@ -3,6 +3,7 @@ import type { Variables } from '../interpreter/snapshot.ts';
 import { ownCopy } from '../values/defaults.ts';
 import { Fault } from '../values/fault.ts';
 import { describeIssue } from '../values/fields.ts';
+import { fitsInPlaceOf } from '../values/new-parts.ts';
 
 /** A service's variables. Each starts at its default, or is unset until it is first assigned. */
 export class VariablesSchema {
@@ -45,7 +46,10 @@ export class VariablesSchema {
     return field?.safeParse(field.safeEncode(value).data).data;
   }
 
-  check(name: string, value: unknown): void {
+  /** `replaced` is the variable's value until now. */
+  check(name: string, value: unknown, replaced: unknown): void {
+    const field = this.fields.get(name);
+    if (field && fitsInPlaceOf(field, value, replaced)) return;
     const problem = this.problemWith(name, value);
     if (problem) throw new Fault('invalid-variable', problem);
   }

@@ -289,8 +289,8 @@ export class Execution {
 
   // Saving
 
-  /** `shape` is the id of its definition's. */
-  snapshot(shape: string): string {
+  /** `shape` is the id of its definition's. The result is no copy, so it must be stored at once. */
+  snapshot(shape: string): Snapshot {
     return this.interpreter.snapshot(shape);
   }
 

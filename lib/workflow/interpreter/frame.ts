@@ -2,7 +2,8 @@ import { type PlainSlot, roleOf, type Slot } from '../definition/slot.ts';
 import type { Node } from '../definition/tree.ts';
 import type { Context, Typing } from '../typing.ts';
 import type { Key } from '../values/key.ts';
-import { assertStorable } from '../values/storable.ts';
+import { newPartsOf } from '../values/new-parts.ts';
+import { assertStorable, isStorable } from '../values/storable.ts';
 import type { Interpreter } from './interpreter.ts';
 import type { FrameData, FrameOptions, ScopeReference, ScopeRun, Variables } from './snapshot.ts';
 import { NEEDS_HOST, type Wait } from './wait.ts';
@@ -96,8 +97,9 @@ export class Frame<State = unknown> {
     const drafts = new Map<ScopeRun, Record<string, unknown>>();
     for (const [name, value] of Object.entries(changes)) {
       const owner = runs.findLast(({ locals = {} }) => Object.hasOwn(locals, name)) ?? root.data;
-      if (owner === root.data) definition.variables.check(name, value);
-      assertStorable(`The variable ${name}`, value);
+      const replaced = owner.locals?.[name];
+      if (owner === root.data) definition.variables.check(name, value, replaced);
+      if (!newPartsOf(value, replaced).every(isStorable)) assertStorable(`The variable ${name}`, value);
       const draft: Record<string, unknown> = drafts.get(owner) ?? Object.assign({}, owner.locals);
       draft[name] = value;
       drafts.set(owner, draft);

@@ -19,7 +19,6 @@ import {
   type Task,
   type UnhandledFault,
   type Variables,
-  writeSnapshot,
 } from './snapshot.ts';
 import type { OpenedTask } from './tasks.ts';
 import { NEEDS_HOST } from './wait.ts';
@@ -75,16 +74,16 @@ export class Interpreter {
     return this.unsavedChildRequests;
   }
 
-  snapshot(shape: string): string {
+  snapshot(shape: string): Snapshot {
     const { nextFrame, agenda, unhandledFaults, root } = this;
     if (this.ending) {
       const { id, activity, kind, locals } = root.data;
-      return writeSnapshot({ shape, nextFrame, frames: [frameData(id, undefined, { activity, kind }, { locals })] });
+      return { shape, nextFrame, frames: [frameData(id, undefined, { activity, kind }, { locals })] };
     }
     const frames = [...this.frames.values()].map(({ data }) => data);
     if (this.endedScopes.size > 0) tidyLedgers(frames, this.endedScopes);
     const endedScopes = [...this.endedScopes];
-    return writeSnapshot({ shape, nextFrame, frames, agenda: agenda.tasks(), unhandledFaults, endedScopes });
+    return { shape, nextFrame, frames, agenda: agenda.tasks(), unhandledFaults, endedScopes };
   }
 
   /** The run of a scope, by the id of its frame, which may have ended. */

@@ -1,9 +1,5 @@
 import type { FaultInfo } from '../values/fault.ts';
-import { decodeValue, encodeValue } from '../values/storable.ts';
-import { readWait, type StoredWait, type Wait, writeWait } from './wait.ts';
-
-/** Format 2 adds children and the shape, and has commitments refer to their scopes. It has no held messages. */
-const FORMAT = 2;
+import type { Wait } from './wait.ts';
 
 /** The shape of the states of format 1, which do not name one. Each version's is recorded when a later release first meets it. */
 export const FIRST_SHAPE = '0.1.0';
@@ -106,7 +102,7 @@ export interface Snapshot {
 }
 
 /** What a frame holds besides its position. Most hold nothing. */
-const CONTENT_FIELDS = [
+export const CONTENT_FIELDS = [
   'given',
   'locals',
   'keys',
@@ -121,27 +117,7 @@ const CONTENT_FIELDS = [
   'recovering',
 ] as const;
 
-type Content = Pick<FrameData, (typeof CONTENT_FIELDS)[number]>;
-
-/** Where a frame stands. `since` counts from the root's, which keeps it short. */
-type Position = [
-  id: number,
-  parent: number | null,
-  activity: string,
-  kind: string,
-  since: number | null,
-  wait?: StoredWait,
-];
-
-interface Contents {
-  /** In the order of the positions. */
-  frames: [id: number, content: Content][];
-  agenda?: Task[];
-  /** The unhandled faults. */
-  stalls?: UnhandledFault[];
-  endedScopes?: Snapshot['endedScopes'];
-  held?: HeldMessage[];
-}
+export type Content = Pick<FrameData, (typeof CONTENT_FIELDS)[number]>;
 
 /** Every frame has every field, in one order, so that the interpreter's code is compiled for one shape. */
 export function frameData(
@@ -183,82 +159,6 @@ export function frameData(
     movingTo,
     recovering,
   };
-}
-
-/**
- * Two lines. The first has the frames' positions, which is most of an ordinary instance and always
- * plain JSON. The second has all that may hold the author's values.
- */
-export function writeSnapshot(snapshot: Omit<Snapshot, 'held'>): string {
-  const { shape = '', nextFrame, frames, agenda, unhandledFaults, endedScopes } = snapshot;
-  const start = frames[0]?.since ?? 0;
-  const positions: Position[] = [];
-  const contents: Contents = { frames: [] };
-  if (agenda?.length) contents.agenda = agenda;
-  if (unhandledFaults?.length) contents.stalls = unhandledFaults;
-  if (endedScopes?.length) contents.endedScopes = endedScopes;
-
-  for (const frame of frames) {
-    const { id, parent = null, activity, kind, wait } = frame;
-    const since = frame.since === undefined ? null : frame.since - start;
-    positions.push(
-      wait === undefined ? [id, parent, activity, kind, since] : [id, parent, activity, kind, since, writeWait(wait)],
-    );
-    const content = contentOf(frame);
-    if (content) contents.frames.push([id, content]);
-  }
-  return `${JSON.stringify([FORMAT, nextFrame, start, positions, shape])}\n${encodeValue(contents)}`;
-}
-
-export function readSnapshot(state: string): Snapshot {
-  const [first = '', second = ''] = state.split('\n');
-  const [format, nextFrame, start, positions, shape = FIRST_SHAPE]: [number, number, number, Position[], string?] =
-    JSON.parse(first);
-  if (!(format >= 1 && format <= FORMAT))
-    throw new Error(`The state has format ${format}, and this Perdure reads formats up to ${FORMAT}.`);
-  // Without its root it would be taken for a new instance, and start again.
-  if (positions[0]?.[0] !== 0) throw new Error('The state has lost its frames.');
-
-  const { frames: contents, agenda, stalls, endedScopes, held } = decodeValue(second) as Contents;
-  let next = 0;
-  const frames = positions.map(([id, parent, activity, kind, since, wait]) =>
-    frameData(
-      id,
-      parent ?? undefined,
-      {
-        activity,
-        kind,
-        since: since === null ? undefined : start + since,
-        wait: wait === undefined ? undefined : readWait(wait),
-      },
-      contents[next]?.[0] === id ? contents[next++]?.[1] : undefined,
-    ),
-  );
-  if (format === 1) for (const frame of frames) frame.ledger &&= frame.ledger.map(withScopes);
-  return { shape: shape || undefined, nextFrame, frames, agenda, unhandledFaults: stalls, endedScopes, held };
-}
-
-/** Format 1 kept a copy of all the local variables that a commitment saw. */
-function withScopes({ locals, ledger, ...commitment }: Commitment & ScopeRun): Commitment {
-  return { ...commitment, scopes: [{ locals }], ledger: ledger.map(withScopes) };
-}
-
-function contentOf(frame: FrameData): Content | undefined {
-  let content: Record<string, unknown> | undefined;
-  for (const name of CONTENT_FIELDS) {
-    if (frame[name] === undefined) continue;
-    content ??= {};
-    content[name] = frame[name];
-  }
-  return content;
-}
-
-export function readIfPossible(state: string): Snapshot | undefined {
-  try {
-    return readSnapshot(state);
-  } catch {
-    return undefined;
-  }
 }
 
 export function variablesOf(snapshot: Snapshot): Variables {

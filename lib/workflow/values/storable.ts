@@ -25,23 +25,31 @@ export function decodeValue(text: string): unknown {
 
 /** Faults where the value is made, and not at the save, which could no longer say whose it was. */
 export function assertStorable(label: string, value: unknown): void {
-  if (typeof value === 'string' || isPlain(value)) return;
-  const refuse = (path: string, cause: string): never => {
-    throw new Fault(
-      'unstorable-value',
-      `${label}${path} cannot be stored (${cause}). Keep plain data, Date, BigInt, Map, Set, Uint8Array or Buffer there.`,
-    );
-  };
-  const refuseChanged = (part: unknown): void => {
-    const loss = lossIn(part);
-    if (loss) refuse('', loss);
+  const obstacle = obstacleIn(value);
+  if (!obstacle) return;
+  throw new Fault(
+    'unstorable-value',
+    `${label}${obstacle.path} cannot be stored (${obstacle.message}). Keep plain data, Date, BigInt, Map, Set, Uint8Array or Buffer there.`,
+  );
+}
+
+export function isStorable(value: unknown): boolean {
+  return obstacleIn(value) === undefined;
+}
+
+function obstacleIn(value: unknown): { readonly path: string; readonly message: string } | undefined {
+  if (typeof value === 'string' || isPlain(value)) return undefined;
+  let loss: string | undefined;
+  const noteLoss = (part: unknown): void => {
+    loss ??= lossIn(part);
   };
   try {
-    stringify(value, { ...REDUCERS, refuseChanged });
+    stringify(value, { ...REDUCERS, noteLoss });
   } catch (error) {
     if (!(error instanceof DevalueError)) throw error;
-    refuse(error.path, error.message);
+    if (!loss) return error;
   }
+  return loss === undefined ? undefined : { path: '', message: loss };
 }
 
 /** What devalue would drop of this one value without a word. */
@@ -58,10 +66,11 @@ function lossIn(value: unknown): string | undefined {
 }
 
 /** Whatever is large and stands twice does not count, because JSON would write it twice. */
-function isPlain(value: unknown, seen: Set<unknown> = new Set(), depth = 0): boolean {
+function isPlain(value: unknown, met?: Set<unknown>, depth = 0): boolean {
   if (typeof value === 'number') return Number.isFinite(value) && !Object.is(value, -0);
   if (value === null || typeof value === 'boolean') return true;
   if (typeof value === 'string' && value.length <= SHORT_TEXT) return true;
+  const seen = met ?? new Set();
   if (depth > DEEPEST_PLAIN || seen.size === seen.add(value).size) return false;
 
   if (Array.isArray(value)) {

@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { readSnapshot, variablesOf } from '../../../lib/workflow/interpreter/snapshot.ts';
+import { variablesOf } from '../../../lib/workflow/interpreter/snapshot.ts';
+import { readSnapshot } from '../../../lib/workflow/interpreter/state-format.ts';
 import { decodeValue } from '../../../lib/workflow/values/storable.ts';
 import type { Clients } from './clients.ts';
 import type { Rig } from './rig.ts';
@@ -15,7 +16,7 @@ const UNSETTLED = `
        + (select count(*) from perdure.outbox) as count`;
 
 const SELECT_INSTANCES = `
-  select id, status, claim, state, parent_id as "parentId", held, set_aside as "setAside", updated_at as "updatedAt",
+  select id, status, claim, (select state from perdure.state_of(id, i.state, null)), parent_id as "parentId", held, set_aside as "setAside", updated_at as "updatedAt",
          (select coalesce(json_agg(m order by position), '[]') from perdure.inbox m where instance_id = i.id) as inbox
   from perdure.instances i`;
 

@@ -1,6 +1,6 @@
 import * as perdure from 'perdure';
 import { TestKit, VirtualClock } from 'perdure/testing';
-import { readSnapshot } from '../../../lib/workflow/interpreter/snapshot.ts';
+import { readSnapshot } from '../../../lib/workflow/interpreter/state-format.ts';
 import { count, newWorld, partnerIn, serviceOf } from './services.ts';
 
 export const START = new Date('2030-01-01');

@@ -88,7 +88,7 @@ begin
     set claim = f.next_claim, claimed_by = f.next_owner, updated_at = now(), wake_at = f.next_wake_at,
         status = f.next_status, version = f.version, revision = f.revision + 1,
         crashes = coalesce(f.crashes, 0), cancel_requested = f.cancel_unseen, server = server_name, waiting = f.waiting,
-        title = coalesce(f.title, i.title), promoted = f.promoted, suspension = f.next_suspension, state = f.state,
+        title = coalesce(f.title, i.title), promoted = f.promoted, suspension = f.next_suspension, state = coalesce(f.state, i.state),
         reason = case when f.next_status <> 'completed' then coalesce(f.reason, i.reason) end
     from fenced f where f.revision > 0 and i.ctid = f.address
     returning 1

@@ -8,16 +8,15 @@ set jit = off
 as $$
 begin
   return query
-  select r.n, i.id, i.status, i.version,
-         case when i.is_cached or octet_length(i.state) > r.largest then null else i.state end,
-         case when i.is_cached then null when octet_length(i.state) > r.largest then octet_length(i.state) end
+  select r.n, i.id, i.status, i.version, s.state, s.withheld_bytes
   from json_to_recordset(batch) as r (n int, service text, name text, value text, cached_id uuid, cached_revision int, largest int),
   lateral (
     select found.id, found.status, found.version, found.state,
-           found.id = r.cached_id and found.revision = r.cached_revision as is_cached
+           found.id = r.cached_id and found.revision = r.cached_revision and found.claim is null as is_cached
     from perdure.instances found
     where found.id = (select k.instance_id from perdure.keys k where k.value = r.value and k.service = r.service and k.name = r.name)
     limit 1
-  ) i;
+  ) i
+  left join lateral (select * from perdure.state_of(i.id, i.state, r.largest) where i.is_cached is not true offset 0) s on true;
 end
 $$;

@@ -32,7 +32,7 @@ begin
     continue when not found;
 
     update perdure.instances
-    set claim = null, claimed_by = null, suspension = held.suspension,
+    set claim = null, claimed_by = null, suspension = held.suspension, revision = perdure.catch_up(id, revision),
         status = case when held.suspension is null then status else 'suspended' end,
         crashes = case when held.suspension is null then crashes else 0 end
     where id = wanted.id;

@@ -79,6 +79,58 @@ begin
 end
 $$;
 
+-- Commits a batch of interim saves, each of which is a line of fields. It leaves the instances' rows as they are, and only
+-- locks them, in id order, to check their claims. It returns those that have lost theirs, or have anything to hear of.
+create or replace function perdure.append_changes(batch text) returns json
+language plpgsql
+set plan_cache_mode = force_generic_plan
+set enable_seqscan = off
+set jit = off
+as $$
+declare
+  asked json;
+begin
+  with fenced as materialized (
+    select s.field, was.*
+    from (select string_to_array(string_to_table(batch, e'\n'), e'\x1f', '') as field) s
+    left join lateral (
+      select i.id, i.revision, i.suspension is not null as suspended, i.cancel_requested, i.arrivals
+      from perdure.instances i
+      where i.id = s.field[1]::uuid and i.claim = s.field[2]::uuid
+      for no key update
+    ) was on true
+  ), appended as (
+    insert into perdure.state_changes (instance_id, revision, position, content, records)
+    select id, revision, field[3]::int, field[4], field[5] from fenced where id is not null
+  )
+  select json_agg(json_build_array(field[2], suspended, cancel_requested, arrivals)) into asked
+  from fenced where id is null or suspended or cancel_requested or arrivals > 0;
+  return asked;
+end
+$$;
+
+-- For an instance whose claim is ended by anything but a save, with its row locked. If interim saves have followed its last full
+-- one, it puts their records in the outbox. It returns the revision that the instance is to have, which is then one higher.
+create or replace function perdure.catch_up(own_id uuid, own_revision int) returns int
+language plpgsql
+set plan_cache_mode = force_generic_plan
+set enable_seqscan = off
+set jit = off
+as $$
+declare
+  is_behind boolean;
+  lines text;
+begin
+  select count(*) > 0, string_agg(records, e'\n' order by position) into is_behind, lines
+  from perdure.state_changes where instance_id = own_id and revision = own_revision;
+
+  if lines is not null then
+    perform perdure.add_records(lines);
+  end if;
+  return own_revision + is_behind::int;
+end
+$$;
+
 -- Does to each saved instance's inbox what its turn has done.
 create or replace function perdure.change_inboxes(batch json) returns void
 language plpgsql
@@ -103,7 +155,8 @@ $$;
 
 -- Finds each instance by its key or id, and claims it unless it is finished or a live host has it.
 -- Only a live host takes over from a dead one, or hosts whose leases ran out together would rob each other.
--- A state that is larger than its claim allows is withheld, and only its size is returned.
+-- A state that is larger than its claim allows is withheld, and only its size is returned. So is one that interim
+-- saves have added to since its last full one, as this statement may have begun too early to see the last of them.
 create or replace function perdure.claim_instances(owner uuid, batch json)
 returns table (
   n int, id uuid, status perdure.status, claimed boolean, version int, revision int, wake_at float,
@@ -132,26 +185,27 @@ begin
   ), taken as (
     update perdure.instances i
     set claim = w.token, claimed_by = owner,
+        revision = case when i.claim is null then i.revision else perdure.catch_up(i.id, i.revision) end,
         crashes = i.crashes + case when i.claim is not null and perdure.has_crashed(i.claimed_by) then 1 else 0 end
     from wanted w, lateral (
-      select free.ctid as address from perdure.instances free
+      select free.ctid as address, free.revision from perdure.instances free
       where free.id = w.id and free.status in ('active', 'idle', 'suspended')
         and (free.claim is null or (not perdure.is_alive(free.claimed_by) and perdure.is_alive(owner)))
       for update skip locked
     ) locked
     where i.ctid = locked.address
-    returning w.n, i.id, i.status, true, i.version, i.revision, round(date_part('epoch', i.wake_at) * 1000),
-              i.suspension is not null, i.cancel_requested, i.crashes,
-              case when i.id = w.cached_id and i.revision = w.cached_revision then null
-                   when octet_length(i.state) > w.largest then null else i.state end,
-              case when i.id = w.cached_id and i.revision = w.cached_revision then null
-                   when octet_length(i.state) > w.largest then octet_length(i.state) end,
-              i.parent_id, case when i.parent_id is not null then (select p.service from perdure.instances p where p.id = i.parent_id) end,
-              i.arrivals, case when i.arrivals > 0 or i.held > 0 then (
-                select min(e.position) from perdure.inbox e where e.instance_id = i.id and not e.is_set_aside
-              ) end
+    returning w.n, i.id, i.status, i.version, i.revision, i.wake_at, i.suspension is not null as suspended,
+              i.cancel_requested, i.crashes, i.parent_id, i.arrivals, i.held,
+              case when (i.id, i.revision) is distinct from (w.cached_id, w.cached_revision) then i.state end as whole,
+              case when i.revision = locked.revision then w.largest else 0 end as largest
   )
-  select * from taken
+  select t.n, t.id, t.status, true, t.version, t.revision, round(date_part('epoch', t.wake_at) * 1000),
+         t.suspended, t.cancel_requested, t.crashes, s.state, s.withheld_bytes,
+         t.parent_id, case when t.parent_id is not null then (select p.service from perdure.instances p where p.id = t.parent_id) end,
+         t.arrivals, case when t.arrivals > 0 or t.held > 0 then (
+           select min(e.position) from perdure.inbox e where e.instance_id = t.id and not e.is_set_aside
+         ) end
+  from taken t left join lateral (select * from perdure.state_of(t.id, t.whole, t.largest) where t.whole is not null offset 0) s on true
   union all
   select w.n, i.id, i.status, false, i.version, null, null, null, null, null, null, null, null, null, null, null
   from wanted w, lateral (select i.id, i.status, i.version from perdure.instances i where i.id = w.id limit 1) i
@@ -249,7 +303,7 @@ begin
     set claim = f.next_claim, claimed_by = f.next_owner, updated_at = now(), wake_at = f.next_wake_at,
         status = f.next_status, version = f.version, revision = f.revision + 1,
         crashes = coalesce(f.crashes, 0), cancel_requested = f.cancel_unseen, server = server_name, waiting = f.waiting,
-        title = coalesce(f.title, i.title), promoted = f.promoted, suspension = f.next_suspension, state = f.state,
+        title = coalesce(f.title, i.title), promoted = f.promoted, suspension = f.next_suspension, state = coalesce(f.state, i.state),
         reason = case when f.next_status <> 'completed' then coalesce(f.reason, i.reason) end
     from fenced f where f.revision > 0 and i.ctid = f.address
     returning 1
@@ -334,17 +388,16 @@ set jit = off
 as $$
 begin
   return query
-  select r.n, i.id, i.status, i.version,
-         case when i.is_cached or octet_length(i.state) > r.largest then null else i.state end,
-         case when i.is_cached then null when octet_length(i.state) > r.largest then octet_length(i.state) end
+  select r.n, i.id, i.status, i.version, s.state, s.withheld_bytes
   from json_to_recordset(batch) as r (n int, service text, name text, value text, cached_id uuid, cached_revision int, largest int),
   lateral (
     select found.id, found.status, found.version, found.state,
-           found.id = r.cached_id and found.revision = r.cached_revision as is_cached
+           found.id = r.cached_id and found.revision = r.cached_revision and found.claim is null as is_cached
     from perdure.instances found
     where found.id = (select k.instance_id from perdure.keys k where k.value = r.value and k.service = r.service and k.name = r.name)
     limit 1
-  ) i;
+  ) i
+  left join lateral (select * from perdure.state_of(i.id, i.state, r.largest) where i.is_cached is not true offset 0) s on true;
 end
 $$;
 
@@ -382,7 +435,7 @@ begin
     continue when not found;
 
     update perdure.instances
-    set claim = null, claimed_by = null, suspension = held.suspension,
+    set claim = null, claimed_by = null, suspension = held.suspension, revision = perdure.catch_up(id, revision),
         status = case when held.suspension is null then status else 'suspended' end,
         crashes = case when held.suspension is null then crashes else 0 end
     where id = wanted.id;
@@ -434,6 +487,24 @@ begin
   if not replays then
     perform set_config('synchronous_commit', 'off', true);
   end if;
+end
+$$;
+
+-- For a batch of full saves: adds the changes of some, and drops all of those whose states are written whole.
+create or replace function perdure.save_changes(batch json) returns void
+language plpgsql
+set plan_cache_mode = force_generic_plan
+set enable_seqscan = off
+set jit = off
+as $$
+begin
+  with wanted as materialized (
+    select * from json_to_recordset(batch) as c (id uuid, position int, text text)
+  ), dropped as (
+    delete from perdure.state_changes where instance_id = any (array(select id from wanted where text is null))
+  )
+  insert into perdure.state_changes (instance_id, position, content)
+  select id, position, text from wanted where text is not null;
 end
 $$;
 
@@ -509,6 +580,23 @@ begin
   insert into perdure.status_deltas (service, version, status, server, delta)
   select service, 0, 'active', server, count(*) from created group by service, server;
 end
+$$;
+
+-- An instance's state with its changes. If that has more than `largest` bytes it is withheld, and only its size is returned.
+-- PostgreSQL makes it a part of the statement that calls it, so both read at the same moment.
+create or replace function perdure.state_of(own_id uuid, whole text, largest int)
+returns table (state text, withheld_bytes int)
+language sql stable
+as $$
+  select case when bytes > largest then null
+              when count = 0 then whole
+              else whole || (select string_agg(e'\n' || content, '' order by position) from perdure.state_changes where instance_id = own_id)
+         end,
+         case when bytes > largest then bytes end
+  from (
+    select count(*), (octet_length(whole) + coalesce(sum(octet_length(content) + 1), 0))::int as bytes
+    from perdure.state_changes where instance_id = own_id
+  ) measured
 $$;
 
 -- Counts an instance's messages again. If it has ended, they are all set aside first, and all else in its inbox goes.

@@ -67,6 +67,17 @@ CREATE TABLE "perdure"."shapes" (
 );
 
 -- CreateTable
+CREATE TABLE "perdure"."state_changes" (
+    "instance_id" UUID NOT NULL,
+    "position" INTEGER NOT NULL,
+    "revision" INTEGER,
+    "content" TEXT NOT NULL,
+    "records" TEXT,
+
+    CONSTRAINT "state_changes_pkey" PRIMARY KEY ("instance_id","position")
+);
+
+-- CreateTable
 CREATE TABLE "perdure"."inbox" (
     "instance_id" UUID NOT NULL,
     "at" TIMESTAMPTZ(3) NOT NULL,
