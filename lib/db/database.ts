@@ -3,7 +3,7 @@ import pg from 'pg';
 import { describeAddress, readAddress } from './address/address.ts';
 import { AddressPool, reasonOf } from './address/pool.ts';
 import { tlsWarning } from './address/tls.ts';
-import { CONNECTION_SETTINGS, FLUSH_AT_COMMIT } from './session-settings.ts';
+import { FLUSH_AT_COMMIT, type ReadCommittedClient } from './session-settings.ts';
 import type { Sql } from './sql.ts';
 
 export const DATABASE_NAMES = ['persistence', 'tracking'] as const;
@@ -50,7 +50,7 @@ export interface Loan {
 }
 
 /**
- * A pool of connections that hold no state but a few settings, so that PgBouncer can stand in between. A statement fails
+ * A pool of connections that depend on no state but a few settings, so that PgBouncer can stand in between. A statement fails
  * with a `pg.DatabaseError` only if it was rolled back for certain, and otherwise with `DatabaseUnavailable`.
  */
 export class Database {
@@ -94,13 +94,13 @@ export class Database {
       onConnect: (client) => {
         this.trusted.add(client);
         this.distrustCancelledWaits(client as pg.Client);
-        return client.query(CONNECTION_SETTINGS);
+        return (client as ReadCommittedClient).setUp();
       },
     });
     this.pool.on('error', ignore);
   }
 
-  readonly sql: Sql = (text, values) => this.withConnection((sql) => sql(text, values));
+  readonly sql: Sql = (text, values, options) => this.withConnection((sql) => sql(text, values, options));
 
   transaction<Result>(work: (sql: Sql) => Promise<Result>): Promise<Result> {
     return this.withConnection(async (sql) => {
@@ -152,11 +152,12 @@ export class Database {
     const client = await this.connection();
     let broken: DatabaseUnavailable | undefined;
 
-    const sql: Sql = async (text, values) => {
+    const sql: Sql = async (text, values, options) => {
       if (this.isAborted) broken ??= this.unavailable('the process is stopping');
       if (broken) throw broken;
       try {
-        return await query(client, text, values);
+        const name = options?.isFrequent ? (client as pg.PoolClient & ReadCommittedClient).nameFor(text) : undefined;
+        return await query(client, name ? { name, text } : text, values);
       } catch (error) {
         if (await provesRollback(error, client)) throw error;
         this.trusted = new WeakSet();
@@ -247,9 +248,13 @@ export async function disconnect({ persistence, tracking }: Databases): Promise<
  * V8 puts pg's callbacks straight into its old generation, where they keep a statement's values and rows
  * until a major garbage collection. So pg is left with empty arrays.
  */
-async function query<Row>(client: pg.PoolClient, text: string, values: readonly unknown[] = []): Promise<Row[]> {
+async function query<Row>(
+  client: pg.PoolClient,
+  statement: string | pg.QueryConfig,
+  values: readonly unknown[] = [],
+): Promise<Row[]> {
   const lent = [...values];
-  const { rows = [] } = await client.query(text, lent);
+  const { rows = [] } = await client.query(statement, lent);
   lent.length = 0;
   return rows.splice(0);
 }

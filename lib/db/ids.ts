@@ -44,7 +44,11 @@ export function timeOfId(id: string): number {
 
 /** The same parts always give the same UUID. */
 export function derivedId(...parts: readonly string[]): string {
-  const hex = hash('sha256', JSON.stringify(parts));
+  return idOfText(JSON.stringify(parts));
+}
+
+export function idOfText(text: string): string {
+  const hex = hash('sha256', text);
   return `${hex.slice(0, 8)}-${hex.slice(8, 12)}-8${hex.slice(13, 16)}-a${hex.slice(17, 20)}-${hex.slice(20, 32)}`;
 }
 

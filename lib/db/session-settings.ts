@@ -11,6 +11,9 @@ export const FLUSH_AT_COMMIT = `
 
 const READ_COMMITTED = "set transaction_isolation = 'read committed'";
 
+const KEEP_READ_COMMITTED = `
+  select set_config('default_transaction_isolation', 'read committed', false) where pg_backend_pid() = $1::bigint`;
+
 type Callback = (error: Error | null, result: unknown) => void;
 
 /** The two methods of pg's own query that its types leave out. */
@@ -41,13 +44,32 @@ class ReadCommittedQuery extends ProtocolQuery {
 
 /**
  * Runs every statement that has parameters at READ COMMITTED, which all our locking is written for. A pooler does
- * not restore that setting, so it cannot be left in the session.
+ * not restore that setting, so behind one it cannot be left in the session.
  */
 export class ReadCommittedClient extends pg.Client {
+  /** The server's process, as the other end has named it. A pooler makes one up. */
+  declare readonly processID: number;
+  private ownsSession = false;
+  private readonly statementNames = new Map<string, string>();
+
+  async setUp(): Promise<void> {
+    await this.query(CONNECTION_SETTINGS);
+    const { rows }: pg.QueryResult = await this.query(KEEP_READ_COMMITTED, [this.processID]);
+    this.ownsSession = rows.length > 0;
+  }
+
+  /** The name to prepare the statement under, if that would last. */
+  nameFor(text: string): string | undefined {
+    if (this.ownsSession && !this.statementNames.has(text))
+      this.statementNames.set(text, `perdure_${this.statementNames.size}`);
+    return this.statementNames.get(text);
+  }
+
   override query(statement: unknown, values?: unknown, callback?: unknown): never {
+    const Query = this.ownsSession ? ProtocolQuery : ReadCommittedQuery;
     const result = new Promise((resolve, reject) => {
       const settle: Callback = (error, rows) => (error ? reject(error) : resolve(rows));
-      super.query(new ReadCommittedQuery(statement, values, callback ?? settle));
+      super.query(new Query(statement, values, callback ?? settle));
     });
     // It stands for all of pg's overloads, which take a callback or return a promise.
     return result as never;

@@ -1,5 +1,16 @@
 /** Runs one parameterised statement, on a pool or inside a transaction. */
-export type Sql = <Row = Record<string, unknown>>(text: string, values?: readonly unknown[]) => Promise<Row[]>;
+export type Sql = <Row = Record<string, unknown>>(
+  text: string,
+  values?: readonly unknown[],
+  options?: StatementOptions,
+) => Promise<Row[]>;
+
+interface StatementOptions {
+  /** For the few that run at every turn. A connection that no pooler shares keeps their plans. */
+  readonly isFrequent?: boolean;
+}
+
+export const FREQUENT: StatementOptions = { isFrequent: true };
 
 /** Collects the conditions of a `where` clause with their parameters, so that no value is ever spliced into SQL. */
 export class Conditions {

@@ -32,6 +32,9 @@ export interface Answer {
 }
 
 /** How one attempt at a call has ended, unless by a refusal, which is thrown. */
-export type Attempt = { readonly kind: 'answered'; readonly answer: Answer } | { readonly kind: 'try-again' };
+export type Attempt =
+  | { readonly kind: 'answered'; readonly answer: Answer }
+  /** With `busyId`, it is worth trying as soon as that instance's turn has ended. */
+  | { readonly kind: 'try-again'; readonly busyId?: string };
 
 export const TRY_AGAIN: Attempt = { kind: 'try-again' };

@@ -85,10 +85,14 @@ export class Delivery {
     this.creates = !call.instanceId && call.service.isStartedBy(call.operation);
     this.reservation =
       message.reservation &&
-      new IdempotencyReservation(parts, {
-        ...message.reservation,
-        startId: this.creates ? parts.claims.newId() : undefined,
-      });
+      new IdempotencyReservation(
+        parts,
+        {
+          ...message.reservation,
+          startId: this.creates ? parts.claims.newId() : undefined,
+        },
+        call.body,
+      );
   }
 
   run(): Promise<Answer> {
@@ -116,7 +120,9 @@ export class Delivery {
         if (attempt.kind === 'answered') return this.finish(attempt.answer);
         if (performance.now() + pause > deadline || this.parts.lifecycle.phase !== 'serving') throw busyTooLong();
         this.memory.resize(messageWeight);
-        await admission.wait(began, () => sleep(pause));
+        // A turn of this host says when it ends, so there is no need to ask the store before that.
+        const turn = attempt.busyId === undefined ? undefined : this.parts.turns.of(attempt.busyId);
+        await admission.wait(began, () => turn?.endWithin(Math.max(pause, LONGEST_PAUSE)) ?? sleep(pause));
       }
     } catch (error) {
       // A store that is not answering must not hold the caller's 503 up.
@@ -218,12 +224,12 @@ export class Delivery {
     const { call, message, records } = this;
     const endpoint = call.service.endpoints.get(call.operation)?.find((own) => own.definition === definition);
     if (!endpoint?.canBePosted) {
-      if (hindrance === 'busy') return TRY_AGAIN;
+      if (hindrance === 'busy') return { kind: 'try-again', busyId: id };
       throw hindrance === 'suspended' ? suspended(id) : notAtRest(call.operation);
     }
     const mayStillWait = call.sender === undefined && !this.memory.isOversize;
     if (hindrance === 'busy' && mayStillWait && performance.now() - records.began < ON_THE_SPOT_MS - LONGEST_PAUSE)
-      return TRY_AGAIN;
+      return { kind: 'try-again', busyId: id };
 
     assertMeant(call, id);
     message.for(endpoint.definition);

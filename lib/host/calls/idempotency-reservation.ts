@@ -1,8 +1,9 @@
-import type { InstanceStore, Reservation } from '../../persistence/contract/store.ts';
+import type { InstanceStore, Reservation, ReserveResult } from '../../persistence/contract/store.ts';
 import { refusal } from '../../wire/call-error.ts';
 import type { StoreRouter } from '../store-router.ts';
 import type { Releaser } from '../turns/releaser.ts';
 import { type Attempt, TRY_AGAIN } from './call.ts';
+import { firstRequestHashOf } from './request-hash.ts';
 
 /** If the key is not ours, another call with it has been answered, or is still under way. */
 export type Reserving = { readonly kind: 'ours' } | Attempt;
@@ -17,13 +18,15 @@ export interface ReservationParts {
 /** A call's hold on its Idempotency-Key, in every store that could know that key. */
 export class IdempotencyReservation {
   private readonly parts: ReservationParts;
+  private readonly body: unknown;
   private reservation: Reservation;
   private readonly holders = new Set<InstanceStore>();
   /** Whether a try has run steps under the `startId`, which may have told it to others. */
   private isStartIdUsed = false;
 
-  constructor(parts: ReservationParts, reservation: Reservation) {
+  constructor(parts: ReservationParts, reservation: Reservation, body: unknown) {
     this.parts = parts;
+    this.body = body;
     this.reservation = reservation;
   }
 
@@ -62,7 +65,7 @@ export class IdempotencyReservation {
       if (this.holders.has(store) && !asksAgain) continue;
       // If the store does not answer, it may have given it to us all the same.
       this.holders.add(store);
-      const result = await store.reserve(this.reservation);
+      const result = await this.reserveIn(store);
       if (result.kind === 'reserved') {
         this.adopt(result.startId);
         continue;
@@ -78,6 +81,12 @@ export class IdempotencyReservation {
       );
     }
     return OURS;
+  }
+
+  private async reserveIn(store: InstanceStore): Promise<ReserveResult> {
+    const result = await store.reserve(this.reservation);
+    if (result.kind !== 'mismatch') return result;
+    return store.reserve({ ...this.reservation, requestHash: firstRequestHashOf(this.body) });
   }
 
   private adopt(startId: string | undefined): void {

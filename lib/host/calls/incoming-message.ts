@@ -12,6 +12,7 @@ import type { Key } from '../../workflow/values/key.ts';
 import { encodeValue } from '../../workflow/values/storable.ts';
 import type { Endpoint } from '../services/hosted-service.ts';
 import type { Call } from './call.ts';
+import { requestHashOf } from './request-hash.ts';
 
 /** A call's body as each version of the service reads it, since the instance may be on any of them. */
 export class IncomingMessage {
@@ -33,7 +34,7 @@ export class IncomingMessage {
 
     if (idempotencyKey !== undefined) {
       const id = derivedId(service.name, operation, sender, idempotencyKey);
-      this.reservation = { id, requestHash: derivedId(encodeValue(sortedFields(call.body))), token: randomUUID() };
+      this.reservation = { id, requestHash: requestHashOf(call.body), token: randomUUID() };
     }
     this.seed = this.reservation?.id ?? randomUUID();
   }
@@ -73,15 +74,4 @@ export class IncomingMessage {
       );
     }
   }
-}
-
-/** A retry is the same call even if its client writes the fields in another order. */
-function sortedFields(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(sortedFields);
-  if (typeof value !== 'object' || value === null) return value;
-  return new Map(
-    Object.entries(value)
-      .sort(([a], [b]) => (a < b ? -1 : 1))
-      .map(([name, field]) => [name, sortedFields(field)]),
-  );
 }

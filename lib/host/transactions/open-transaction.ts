@@ -91,7 +91,8 @@ export class OpenTransaction implements Transaction {
 
   commitWith<Result>(work: (sql: Sql) => Promise<Result>): Promise<Result> {
     return this.inTurn(async (sql) => {
-      const result = await work(sql).catch(async (error: unknown) => {
+      // Nothing is prepared on this connection, where an author's statement could drop it.
+      const result = await work((text, values) => sql(text, values)).catch(async (error: unknown) => {
         await sql(`rollback to perdure_${this.kept}`);
         throw error;
       });

@@ -61,6 +61,7 @@ export class Turn {
   private readonly zones: Zones;
   private slot: RunSlot | undefined;
   private callMemory: MemoryHold | undefined;
+  private endWaiters: Set<() => void> | undefined;
 
   constructor(instance: ClaimedInstance, parts: TurnParts, onEnd: (turn: Turn) => void, { slot, span }: TurnOrigin) {
     this.instance = instance;
@@ -117,6 +118,20 @@ export class Turn {
       if (error instanceof SaveInDoubt || error instanceof StoreError) throw error;
       throw new StoreError(`The turn has failed before its save. ${(error as Error).message}`, { cause: error });
     }
+  }
+
+  /** Resolves when the turn has ended, or after so many milliseconds. */
+  endWithin(milliseconds: number): Promise<void> {
+    return new Promise((resolve) => {
+      const stopWaiting = (): void => {
+        clearTimeout(timer);
+        this.endWaiters?.delete(stopWaiting);
+        resolve();
+      };
+      const timer = setTimeout(stopWaiting, milliseconds);
+      this.endWaiters ??= new Set();
+      this.endWaiters.add(stopWaiting);
+    });
   }
 
   /** Changes how many crashes count against the instance, and has that saved without waiting for a step. */
@@ -315,5 +330,6 @@ export class Turn {
     if (this.slot) this.instance.context.service.runSlots.free(this.slot);
     this.onEnd(this);
     this.parts.limits().noticeEnd(this.instance.id);
+    for (const stopWaiting of this.endWaiters ?? []) stopWaiting();
   }
 }

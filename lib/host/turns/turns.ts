@@ -40,9 +40,14 @@ export class Turns implements Iterable<Turn> {
     this.watcher.runSoon();
   }
 
+  /** The instance's turn, if it is running here. */
+  of(id: string): Turn | undefined {
+    return this.running.find(({ instance }) => instance.id === id);
+  }
+
   /** For an instance that has got something in its inbox, and may be running here. */
   noticeArrival(id: string): void {
-    this.running.find(({ instance }) => instance.id === id)?.noticeArrival();
+    this.of(id)?.noticeArrival();
   }
 
   /** Tells the turns that are in a step what other processes have done to their instances: a terminate, or an arrival. */

@@ -1,7 +1,7 @@
 import pg from 'pg';
 import { timeOfId } from '../../db/ids.ts';
 import { FLUSH_AT_COMMIT } from '../../db/session-settings.ts';
-import { type Sql, storableJson } from '../../db/sql.ts';
+import { FREQUENT, type Sql, storableJson } from '../../db/sql.ts';
 import type { Key } from '../../workflow/values/key.ts';
 import { type CommandResult, commandOfParent } from '../contract/commands.ts';
 import type { CommitResult, InterimSave, Save } from '../contract/store.ts';
@@ -76,6 +76,7 @@ export async function commitInStatement(sql: Sql, owner: Owner, saves: readonly 
   const [row] = await sql<{ asked: Asked[] | null }>(
     `select perdure.commit_saves($1, $2, $3, $4, $5) as asked, ${calls}${FLUSH_AT_COMMIT}`,
     values,
+    FREQUENT,
   );
   return new Map(row?.asked?.map((asked) => [asked[0], savedWith(asked)]));
 }
@@ -91,6 +92,7 @@ export async function appendAll(sql: Sql, saves: readonly InterimSave[]): Promis
   const [row] = await sql<{ asked: (Asked | Lost)[] | null }>(
     `select perdure.append_changes($1) as asked, ${FLUSH_AT_COMMIT}`,
     [lines.join('\n')],
+    FREQUENT,
   );
   const results = new Map(row?.asked?.map((asked) => [asked[0], asked[1] === null ? LOST : savedWith(asked)]));
   return saves.map(({ token }) => results.get(token) ?? SAVED);

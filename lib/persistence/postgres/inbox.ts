@@ -1,5 +1,5 @@
 import { FLUSH_AT_COMMIT } from '../../db/session-settings.ts';
-import type { Sql } from '../../db/sql.ts';
+import { FREQUENT, type Sql } from '../../db/sql.ts';
 import {
   type Arrival,
   type InboxEntry,
@@ -13,10 +13,9 @@ import {
 import type { Status } from '../contract/instance.ts';
 import type { Keyring } from '../encryption/keyring.ts';
 
-const SELECT_ENTRIES = `
-  select position, kind, round(date_part('epoch', at) * 1000) as at, is_early as "isEarly", octet_length(content) as bytes,
-         case when sum(octet_length(content)) over (order by position) <= $5 then content end as content
-  from perdure.inbox where instance_id = $1 and position > $2 and is_set_aside = $3 order by position limit $4`;
+export interface InboxRead extends InboxQuery {
+  readonly id: string;
+}
 
 export async function postAll(sql: Sql, postings: readonly Posting[]): Promise<PostResult[]> {
   const batch = postings.map(({ id, at, content, mostBytes, answer, records }, n) => ({
@@ -28,6 +27,7 @@ export async function postAll(sql: Sql, postings: readonly Posting[]): Promise<P
   const rows = await sql<{ result: PostResult }>(
     `select result, ${FLUSH_AT_COMMIT} from perdure.post($1, $2) order by n`,
     [JSON.stringify(batch), MOST_MESSAGES],
+    FREQUENT,
   );
   return rows.map(({ result }) => result);
 }
@@ -42,9 +42,26 @@ export async function tidyInboxes(sql: Sql, ids: readonly string[]): Promise<voi
 }
 
 export async function readInbox(sql: Sql, keyring: Keyring, id: string, query: InboxQuery): Promise<InboxEntry[]> {
-  const { after = -(2 ** 31), isSetAside = false, limit, mostBytes } = query;
-  const rows = await sql<InboxEntry>(SELECT_ENTRIES, [id, after, isSetAside, limit, mostBytes]);
-  return rows.map((row) => ({ ...row, content: row.content ? keyring.open(row.content, id) : undefined }));
+  const [entries = []] = await readInboxes(sql, keyring, [{ ...query, id }]);
+  return entries;
+}
+
+export async function readInboxes(sql: Sql, keyring: Keyring, reads: readonly InboxRead[]): Promise<InboxEntry[][]> {
+  const batch = reads.map(({ id, after = -(2 ** 31), isSetAside = false, limit, mostBytes }, n) => ({
+    ...{ n, id, after },
+    is_set_aside: isSetAside,
+    most: limit,
+    most_bytes: mostBytes,
+  }));
+  const rows = await sql<InboxEntry & { n: number }>(
+    'select * from perdure.read_inboxes($1)',
+    [JSON.stringify(batch)],
+    FREQUENT,
+  );
+  const results = reads.map((): InboxEntry[] => []);
+  for (const { n, content, ...entry } of rows)
+    results[n]?.push({ ...entry, content: content ? keyring.open(content, reads[n]?.id ?? '') : undefined });
+  return results;
 }
 
 /** To be called inside a transaction. Resolves to the cause if it is refused. */

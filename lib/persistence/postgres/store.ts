@@ -16,7 +16,7 @@ import { openState, sealContent, sealInterim, sealNew, sealSave } from '../encry
 import { commandInstances } from './commands.ts';
 import { appendAll, commitAll, commitInStatement, commitWithCommands } from './commit.ts';
 import { rowOfNew } from './effects.ts';
-import { commandMessage, postAll, readInbox } from './inbox.ts';
+import { commandMessage, type InboxRead, postAll, readInbox, readInboxes } from './inbox.ts';
 import { PostgresLimitBook, queuedInstances } from './limits.ts';
 import { SUMMARY_COLUMNS, type SummaryRow, summaryOf, timestamp } from './rows.ts';
 import { PostgresScheduleBook } from './schedules.ts';
@@ -69,6 +69,7 @@ export class PostgresStore implements contract.InstanceStore {
   private readonly largeSaves: Batch<contract.Save, contract.CommitResult | SaveTooSlow>;
   private readonly interimSaves: Batch<contract.InterimSave, contract.CommitResult>;
   private readonly reads: Batch<contract.ReadRequest, contract.LastSave | undefined>;
+  private readonly inboxReads: Batch<InboxRead, InboxEntry[]>;
   private readonly postings: Batch<Posting, PostResult>;
   private readonly releases: Batch<contract.Release, undefined>;
   /** When saves began to fail and when one last did, if none has succeeded since. */
@@ -96,6 +97,7 @@ export class PostgresStore implements contract.InstanceStore {
       groupOf: ({ service }) => service,
     });
     this.reads = new Batch((batch) => readAll(sql, batch), { groupOf: ({ service }) => service });
+    this.inboxReads = new Batch((batch) => readInboxes(sql, keyring, batch));
     this.postings = new Batch((batch) => postAll(sql, batch), { weigh: ({ content }) => content.length });
     this.releases = new Batch((batch) => releaseAll(sql, batch));
   }
@@ -196,7 +198,8 @@ export class PostgresStore implements contract.InstanceStore {
   }
 
   inbox(id: string, query: InboxQuery): Promise<InboxEntry[]> {
-    return readInbox((query.mostBytes > LARGE_SAVE ? this.forLarge : this.database).sql, this.keyring, id, query);
+    if (query.mostBytes > LARGE_SAVE) return readInbox(this.forLarge.sql, this.keyring, id, query);
+    return this.inboxReads.add({ ...query, id });
   }
 
   commandMessage(id: string, command: MessageCommand): Promise<string | undefined> {

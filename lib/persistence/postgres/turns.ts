@@ -1,4 +1,4 @@
-import { type Sql, storableJson } from '../../db/sql.ts';
+import { FREQUENT, type Sql, storableJson } from '../../db/sql.ts';
 import { isFinished, type Status } from '../contract/instance.ts';
 import type {
   ClaimRequest,
@@ -45,7 +45,11 @@ export async function claimAll(sql: Sql, owner: Owner, requests: ClaimRequest[])
     cached_revision: cached?.revision,
     ...columnsOf(target),
   }));
-  const rows = await sql<ClaimRow>('select * from perdure.claim_instances($1, $2)', [owner.id, JSON.stringify(batch)]);
+  const rows = await sql<ClaimRow>(
+    'select * from perdure.claim_instances($1, $2)',
+    [owner.id, JSON.stringify(batch)],
+    FREQUENT,
+  );
 
   const results = requests.map((): ClaimResult => ({ kind: 'missing' }));
   for (const row of rows) {
@@ -78,7 +82,7 @@ export async function readAll(sql: Sql, requests: ReadRequest[]): Promise<(LastS
     cached_revision: cached?.revision,
   }));
   const results = requests.map((): LastSave | undefined => undefined);
-  for (const row of await sql<ClaimRow>('select * from perdure.read_saves($1)', [JSON.stringify(batch)])) {
+  for (const row of await sql<ClaimRow>('select * from perdure.read_saves($1)', [JSON.stringify(batch)], FREQUENT)) {
     const { id, version, status } = row;
     results[row.n] = {
       id,
@@ -104,7 +108,7 @@ export async function reserveAll(sql: Sql, owner: Owner, reservations: Reservati
     claim: string | null;
     instance_id: string;
     reply: string | null;
-  }>('select * from perdure.reserve_keys($1, $2)', [owner.id, JSON.stringify(batch)]);
+  }>('select * from perdure.reserve_keys($1, $2)', [owner.id, JSON.stringify(batch)], FREQUENT);
   const holders = new Map(rows.map((row) => [row.id, row]));
 
   return reservations.map(({ id, requestHash, token }) => {
@@ -122,7 +126,7 @@ export async function releaseAll(sql: Sql, releases: Release[]): Promise<undefin
       ? { token: release.token, suspension: storableJson(release.suspension), ...columnsOf(release.target) }
       : release,
   );
-  await sql('select perdure.release_claims($1)', [JSON.stringify(batch)]);
+  await sql('select perdure.release_claims($1)', [JSON.stringify(batch)], FREQUENT);
   return releases.map(() => undefined);
 }
 

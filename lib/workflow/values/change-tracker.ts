@@ -23,6 +23,8 @@ class Tracked {
   /** How many places it has ever been put in. */
   uses = 0;
   comparedIn = 0;
+  /** About the length of its text, without the objects in it. */
+  size = 0;
 
   constructor(number: number, container: Container, value: object) {
     this.number = number;
@@ -116,6 +118,11 @@ export class ChangeTracker {
     // An opaque object that was changed in place has been added again.
     const known = before?.value === value && before.container !== OPAQUE ? before : this.byValue.get(value);
     if (known?.comparedIn === this.round) return known;
+    if (known?.container === RECORD && holdsOnly(value, known.content)) {
+      known.comparedIn = this.round;
+      if (this.isThorough) this.size += known.size;
+      return known;
+    }
 
     const container = known?.container ?? containerOf(value);
     const content = container.contentOf(value as never);
@@ -150,6 +157,7 @@ export class ChangeTracker {
   private compare(tracked: Tracked, content: readonly unknown[], isImmutable: boolean): void {
     const { number, container, content: stored } = tracked;
     const storedLength = stored.length;
+    let size = 0;
     const isTrusted = this.trusts(tracked, content, isImmutable);
     let edit: Edit | undefined = storedLength === content.length ? undefined : [number, content.length];
 
@@ -161,7 +169,7 @@ export class ChangeTracker {
         const isField = container === RECORD && this.immutableFields.has(content[place - 1] as string);
         part = this.follow(part, was, isImmutable || isField);
       }
-      if (this.isThorough) this.size += typeof part === 'string' ? part.length + 3 : 4;
+      size += typeof part === 'string' ? part.length + 3 : 4;
       if (place < storedLength && Object.is(part, was)) continue;
 
       stored[place] = part;
@@ -172,11 +180,22 @@ export class ChangeTracker {
     }
     if (storedLength > content.length) stored.length = content.length;
     if (edit) this.change?.push(edit);
+    tracked.size = size;
+    if (this.isThorough) this.size += size;
   }
 
   private trusts({ container }: Tracked, content: readonly unknown[], isImmutable: boolean): boolean {
     return !this.isThorough && isImmutable && container === LIST && content.length > LONG_LIST;
   }
+}
+
+/** Most objects are records of single values that have not changed. This finds so without making anything. */
+function holdsOnly(record: object, content: readonly unknown[]): boolean {
+  let place = 0;
+  for (const name in record)
+    if (name !== content[place++] || !Object.is((record as Record<string, unknown>)[name], content[place++]))
+      return false;
+  return place === content.length;
 }
 
 function write(part: unknown): Written {

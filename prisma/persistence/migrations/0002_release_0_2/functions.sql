@@ -139,17 +139,29 @@ set enable_seqscan = off
 set jit = off
 as $$
 declare
-  change record;
+  untidy uuid[];
 begin
-  for change in select * from json_to_recordset(batch) as c (id uuid, added json, removed int[], "setAside" int[]) loop
-    insert into perdure.inbox (instance_id, position, at, kind, is_early, content)
-    select change.id, position, to_timestamp(at / 1000), kind, "isEarly" is true, content
-    from json_to_recordset(change.added) as a (position int, at float, kind text, "isEarly" boolean, content text);
+  -- An entry may be added and removed by the same save, so these are two statements.
+  insert into perdure.inbox (instance_id, position, at, kind, is_early, content)
+  select c.id, a.position, to_timestamp(a.at / 1000), a.kind, a."isEarly" is true, a.content
+  from json_to_recordset(batch) as c (id uuid, added json),
+       json_to_recordset(c.added) as a (position int, at float, kind text, "isEarly" boolean, content text);
 
-    delete from perdure.inbox where instance_id = change.id and position = any (change.removed);
-    update perdure.inbox set is_set_aside = true where instance_id = change.id and position = any (change."setAside");
-    perform perdure.tidy_inbox(change.id);
-  end loop;
+  with changed as materialized (
+    select c.id, json_array_length(c.added) > 0 as adds, e.*
+    from json_to_recordset(batch) as c (id uuid, added json, removed int[], "setAside" int[])
+    left join lateral (
+      select ctid as address, kind, position = any (c.removed) as is_removed from perdure.inbox
+      where instance_id = c.id and position = any (c.removed || c."setAside") offset 0
+    ) e on true
+  ), removed as (
+    delete from perdure.inbox where ctid = any (array(select address from changed where is_removed))
+  ), set_aside as (
+    update perdure.inbox set is_set_aside = true where ctid = any (array(select address from changed where not is_removed))
+  )
+  select array_agg(distinct id) into untidy from changed where adds or kind = 'message';
+
+  perform perdure.tidy_inbox(id) from unnest(untidy) as id;
 end
 $$;
 
@@ -375,6 +387,28 @@ begin
       perform perdure.add_records(posting.records);
     end if;
   end loop;
+end
+$$;
+
+-- The entries that each query asks for. Those beyond its `most_bytes` come without their content.
+create or replace function perdure.read_inboxes(batch json)
+returns table (n int, "position" int, kind text, at float, "isEarly" boolean, bytes int, content text)
+language plpgsql stable
+set plan_cache_mode = force_generic_plan
+set enable_seqscan = off
+set jit = off
+as $$
+#variable_conflict use_column
+begin
+  return query
+  select q.n, e.*
+  from json_to_recordset(batch) as q (n int, id uuid, after int, is_set_aside boolean, most int, most_bytes float),
+  lateral (
+    select position, kind, round(date_part('epoch', at) * 1000), is_early, octet_length(content),
+           case when sum(octet_length(content)) over (order by position) <= q.most_bytes then content end
+    from perdure.inbox
+    where instance_id = q.id and position > q.after and is_set_aside = q.is_set_aside order by position limit q.most
+  ) e;
 end
 $$;
 
