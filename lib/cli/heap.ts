@@ -17,4 +17,6 @@ export function keepHeapSmall(): void {
   if (canStartOver && !given.includes(YOUNG_LIMIT))
     execve?.(execPath, [execPath, `${YOUNG_LIMIT}=16`, ...execArgv, ...argv.slice(1)], env);
   setFlagsFromString('--heap-growing-percent=50');
+  // A turn's objects outlive a statement, from which V8 would conclude that they last, and collect them the slow way.
+  setFlagsFromString('--no-allocation-site-pretenuring');
 }

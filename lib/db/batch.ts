@@ -9,6 +9,11 @@ interface Waiting<Item, Result> {
   reject(error: unknown): void;
 }
 
+interface Queue<Item, Result> {
+  readonly group: unknown;
+  readonly items: Waiting<Item, Result>[];
+}
+
 interface BatchOptions<Item> {
   /** About its size in bytes. An item that is too heavy to have company goes alone. */
   weigh?(item: Item): number;
@@ -23,7 +28,8 @@ interface BatchOptions<Item> {
 export class Batch<Item, Result> {
   private readonly execute: (items: Item[]) => Promise<Result[]>;
   private readonly options: BatchOptions<Item>;
-  private readonly queues = new Map<unknown, Waiting<Item, Result>[]>();
+  /** One for each group that has items waiting, in the order of their turns. A `Map` would keep all that has passed through it from being collected early. */
+  private readonly queues: Queue<Item, Result>[] = [];
   private isRunning = false;
 
   constructor(execute: (items: Item[]) => Promise<Result[]>, options: BatchOptions<Item> = {}) {
@@ -34,9 +40,9 @@ export class Batch<Item, Result> {
   add(item: Item): Promise<Result> {
     return new Promise((resolve, reject) => {
       const group = this.options.groupOf?.(item);
-      const queue = this.queues.get(group) ?? [];
-      queue.push({ item, resolve, reject });
-      this.queues.set(group, queue);
+      const queue = this.queues.find((own) => own.group === group);
+      if (queue) queue.items.push({ item, resolve, reject });
+      else this.queues.push({ group, items: [{ item, resolve, reject }] });
       if (this.isRunning) return;
       this.isRunning = true;
       setImmediate(() => this.drain());
@@ -44,22 +50,22 @@ export class Batch<Item, Result> {
   }
 
   private async drain(): Promise<void> {
-    while (this.queues.size > 0) await this.run(this.take());
+    while (this.queues.length > 0) await this.run(this.take());
     this.isRunning = false;
   }
 
-  /** One item from each group in turn. A group that has had its turn goes to the end of the map, where the loop meets it again. */
+  /** One item from each group in turn. */
   private take(): Waiting<Item, Result>[] {
     const batch: Waiting<Item, Result>[] = [];
     let weight = 0;
-    for (const [group, queue] of this.queues) {
-      const [next] = queue;
+    for (let [queue] = this.queues; queue && batch.length < MOST_ITEMS; [queue] = this.queues) {
+      const [next] = queue.items;
       weight += (next && this.options.weigh?.(next.item)) ?? 0;
-      if (!next || batch.length === MOST_ITEMS || (batch.length > 0 && weight > MOST_WEIGHT)) break;
+      if (!next || (batch.length > 0 && weight > MOST_WEIGHT)) break;
       batch.push(next);
-      queue.shift();
-      this.queues.delete(group);
-      if (queue.length > 0) this.queues.set(group, queue);
+      queue.items.shift();
+      this.queues.shift();
+      if (queue.items.length > 0) this.queues.push(queue);
     }
     return batch;
   }
@@ -71,8 +77,7 @@ export class Batch<Item, Result> {
     } catch (error) {
       if (error instanceof DatabaseUnavailable) {
         // The outcome is unknown, so nothing is sent again. Those who queued behind it need not wait as long.
-        for (const { reject } of [batch, ...this.queues.values()].flat()) reject(error);
-        this.queues.clear();
+        for (const { reject } of [...batch, ...this.queues.splice(0).flatMap(({ items }) => items)]) reject(error);
       } else if (batch.length > 1) {
         // The statement was rolled back. Alone, only the item at fault fails.
         for (const waiting of batch) await this.run([waiting]);

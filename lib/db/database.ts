@@ -4,7 +4,7 @@ import { describeAddress, readAddress } from './address/address.ts';
 import { AddressPool, reasonOf } from './address/pool.ts';
 import { tlsWarning } from './address/tls.ts';
 import { FLUSH_AT_COMMIT, type ReadCommittedClient } from './session-settings.ts';
-import type { Sql } from './sql.ts';
+import type { Sql, StatementOptions } from './sql.ts';
 
 export const DATABASE_NAMES = ['persistence', 'tracking'] as const;
 
@@ -156,8 +156,7 @@ export class Database {
       if (this.isAborted) broken ??= this.unavailable('the process is stopping');
       if (broken) throw broken;
       try {
-        const name = options?.isFrequent ? (client as pg.PoolClient & ReadCommittedClient).nameFor(text) : undefined;
-        return await query(client, name ? { name, text } : text, values);
+        return await query(client as pg.PoolClient & ReadCommittedClient, text, values, options);
       } catch (error) {
         if (await provesRollback(error, client)) throw error;
         this.trusted = new WeakSet();
@@ -249,12 +248,15 @@ export async function disconnect({ persistence, tracking }: Databases): Promise<
  * until a major garbage collection. So pg is left with empty arrays.
  */
 async function query<Row>(
-  client: pg.PoolClient,
-  statement: string | pg.QueryConfig,
+  client: ReadCommittedClient,
+  text: string,
   values: readonly unknown[] = [],
+  { isFrequent = false }: StatementOptions = {},
 ): Promise<Row[]> {
   const lent = [...values];
-  const { rows = [] } = await client.query(statement, lent);
+  const { rows = [] }: pg.QueryResult = await (isFrequent
+    ? client.queryPrepared(text, lent)
+    : client.query(text, lent));
   lent.length = 0;
   return rows.splice(0);
 }

@@ -14,12 +14,13 @@ const READ_COMMITTED = "set transaction_isolation = 'read committed'";
 const KEEP_READ_COMMITTED = `
   select set_config('default_transaction_isolation', 'read committed', false) where pg_backend_pid() = $1::bigint`;
 
-type Callback = (error: Error | null, result: unknown) => void;
+type Callback = (error: Error | null, result: pg.QueryResult) => void;
 
-/** The two methods of pg's own query that its types leave out. */
+/** The parts of pg's own query that its types leave out. */
 const ProtocolQuery = pg.Query as unknown as new (
   ...args: unknown[]
 ) => pg.Query & {
+  name: string | undefined;
   prepare(connection: pg.Connection): void;
   handleCommandComplete(message: unknown, connection: pg.Connection): void;
 };
@@ -58,20 +59,24 @@ export class ReadCommittedClient extends pg.Client {
     this.ownsSession = rows.length > 0;
   }
 
-  /** The name to prepare the statement under, if that would last. */
-  nameFor(text: string): string | undefined {
+  /** Prepares the statement at its first use, if that would last. */
+  queryPrepared(text: string, values: readonly unknown[]): Promise<pg.QueryResult> {
     if (this.ownsSession && !this.statementNames.has(text))
       this.statementNames.set(text, `perdure_${this.statementNames.size}`);
-    return this.statementNames.get(text);
+    return this.send(text, values, undefined, this.statementNames.get(text));
   }
 
   override query(statement: unknown, values?: unknown, callback?: unknown): never {
-    const Query = this.ownsSession ? ProtocolQuery : ReadCommittedQuery;
-    const result = new Promise((resolve, reject) => {
-      const settle: Callback = (error, rows) => (error ? reject(error) : resolve(rows));
-      super.query(new Query(statement, values, callback ?? settle));
-    });
     // It stands for all of pg's overloads, which take a callback or return a promise.
-    return result as never;
+    return this.send(statement, values, callback) as never;
+  }
+
+  private send(statement: unknown, values: unknown, callback: unknown, name?: string): Promise<pg.QueryResult> {
+    return new Promise((resolve, reject) => {
+      const settle: Callback = (error, result) => (error ? reject(error) : resolve(result));
+      const query = new (this.ownsSession ? ProtocolQuery : ReadCommittedQuery)(statement, values, callback ?? settle);
+      query.name ??= name;
+      super.query(query);
+    });
   }
 }

@@ -5,7 +5,7 @@ export type Sql = <Row = Record<string, unknown>>(
   options?: StatementOptions,
 ) => Promise<Row[]>;
 
-interface StatementOptions {
+export interface StatementOptions {
   /** For the few that run at every turn. A connection that no pooler shares keeps their plans. */
   readonly isFrequent?: boolean;
 }

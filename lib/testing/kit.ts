@@ -136,7 +136,7 @@ export class TestKit<Dependencies = unknown> extends HostHandle {
   /** Lets time pass. Each timer on the way fires at its own time. */
   async advance(duration: Duration): Promise<void> {
     const { clock, engine } = this;
-    const end = timeAfter(clock.now(), duration, true);
+    const end = timeAfter(duration, true)(clock.now());
     await this.settle();
 
     for (let isOver = false; !isOver; ) {
@@ -152,7 +152,7 @@ export class TestKit<Dependencies = unknown> extends HostHandle {
   sleep(duration: Duration, signal: AbortSignal): Promise<void> {
     this.sleepers++;
     return new Promise<void>((resolve, reject) => {
-      const withdraw = this.clock.at(timeAfter(this.clock.now(), duration, true), resolve);
+      const withdraw = this.clock.at(timeAfter(duration, true)(this.clock.now()), resolve);
       signal.addEventListener('abort', () => {
         withdraw();
         reject(signal.reason);

@@ -2,16 +2,15 @@ import type { Activity } from '../activity.ts';
 import { caption, code, type Description, group, tool, value } from '../description.ts';
 import type { Frame } from '../interpreter/frame.ts';
 import type { Builder, Expression, Typing } from '../typing.ts';
-import { type Duration, parseDuration, timeAfter } from '../values/duration.ts';
+import { type Duration, timeAfter } from '../values/duration.ts';
 
 const LAST_TIME = Date.UTC(9999, 0);
 
 /** A durable timer. The instance needs no host while it waits. */
 export function delay<T extends Typing>(this: Builder<T>, length: Duration | Expression<T, Duration>): Activity {
-  if (typeof length === 'function') return timer((frame, now) => timeAfter(now, length(frame.context<T>()), true));
-  // A length that cannot be read is refused when the definition loads.
-  parseDuration(length);
-  return { ...timer((_frame, now) => timeAfter(now, length, false)), caption: length };
+  if (typeof length === 'function') return timer((frame, now) => timeAfter(length(frame.context<T>()), true)(now));
+  const dueAfter = timeAfter(length, false);
+  return { ...timer((_frame, now) => dueAfter(now)), caption: length };
 }
 
 /** A durable timer for a point in time. One that has passed does not wait. */

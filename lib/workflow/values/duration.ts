@@ -28,10 +28,10 @@ export function parseDuration(typed: Duration): number {
 }
 
 /**
- * The time that lies a duration after `start`. Whole months and years are the calendar's, in UTC: a month after
+ * What gives the time that lies a duration after `start`. Whole months and years are the calendar's, in UTC: a month after
  * January 31 is the last day of February. In a text that code has computed, a point is always a decimal point.
  */
-export function timeAfter(start: number, length: Duration, isComputed: boolean): number {
+export function timeAfter(length: Duration, isComputed: boolean): (start: number) => number {
   const milliseconds = read(length, isComputed);
   let months = 0;
   for (const [, amount = '', unit = ''] of length.toLowerCase().replace(/\s+/g, ' ').matchAll(AMOUNT)) {
@@ -39,11 +39,15 @@ export function timeAfter(start: number, length: Duration, isComputed: boolean):
     if (monthsInUnit >= 1) months += Math.floor(monthsInUnit * Number(amount.replace(',', '.')));
   }
 
+  return (start) => (months === 0 ? start : monthsAfter(start, months)) + milliseconds - months * MONTH;
+}
+
+function monthsAfter(start: number, months: number): number {
   const date = new Date(start);
   const day = date.getUTCDate();
   date.setUTCMonth(date.getUTCMonth() + months + 1, 0);
   date.setUTCDate(Math.min(day, date.getUTCDate()));
-  return date.getTime() + milliseconds - months * MONTH;
+  return date.getTime();
 }
 
 function read(typed: Duration, isComputed: boolean): number {
