@@ -9,6 +9,13 @@ import { type VariableType, variableTypes } from './variable-types.ts';
 const NUMBER = /^(?:\+|([-−]))?(?=\.?\d)0*(\d{0,255})(?:\.(\d{0,255}?)0*)?$/;
 const GROUPED_NUMBER = /^-?\d+([.,' ]\d+)+$/;
 
+/** How a variable is sorted that has only these kinds. */
+const SORT_TYPES: readonly [Order['type'], ...VariableType['kind'][]][] = [
+  ['number', 'number', 'decimal'],
+  ['time', 'time', 'day'],
+  ['text', 'text', 'choice'],
+];
+
 /** Reads each test by its variable's type. What has no sure meaning is refused, never compared as text. */
 export async function typedComparisons(
   sql: Sql,
@@ -50,10 +57,9 @@ export async function variableOrder(
   const types = await variableTypes(sql, services, 'promoted');
   const name = spelledAmong([...types.keys()], typed) ?? typed;
   const kinds = [...(types.get(name)?.values() ?? [])].flat().map(({ kind }) => kind);
-  const isAll = (...wanted: VariableType['kind'][]): boolean => kinds.every((kind) => wanted.includes(kind));
   return {
     field: `var.${name}`,
-    type: isAll('number', 'decimal') ? 'number' : isAll('time', 'day') ? 'time' : undefined,
+    type: SORT_TYPES.find(([, ...wanted]) => kinds.every((kind) => wanted.includes(kind)))?.[0],
   };
 }
 

@@ -141,12 +141,11 @@ export const findInstances = defineUseCase(
       return rows.map((row) => ({ ...row, foundBy }));
     };
     const found = (await Promise.all(ways.map(look))).flat();
-    // These two read every instance, so they are tried only when the indexes have nothing.
-    if (found.length === 0 && !id && text.length >= 3) {
-      const shortIds = [readShortId(text) ?? []].flat();
-      const search = { text: storableText(text), shortIds, ids: [], services: withData };
-      found.push(...(await look([shortIds.length > 0 ? 'id' : 'title', { search }])));
-    }
+    // These two may read every instance, so they are tried only when the others have found nothing.
+    const search = { text: storableText(text), shortIds: [readShortId(text) ?? []].flat(), ids: [], services: [] };
+    if (found.length === 0 && search.shortIds.length > 0) found.push(...(await look(['id', { search }])));
+    if (found.length === 0 && !id && text.length >= 3)
+      found.push(...(await look(['title', { search: { ...search, shortIds: [], services: withData } }])));
     return {
       items: found.filter((row, index) => found.findIndex(({ id }) => id === row.id) === index).slice(0, MOST_FOUND),
     };

@@ -22,6 +22,7 @@ import { appendToOutbox } from '../../persistence/postgres/outbox.ts';
 import { searchInstances } from '../../persistence/postgres/search.ts';
 import { getInstances } from '../../persistence/postgres/store.ts';
 import { changeTasks, findTasks } from '../../persistence/postgres/tasks.ts';
+import { TermIndex } from '../../persistence/postgres/terms/term-index.ts';
 import { statusTotals } from '../../persistence/postgres/totals.ts';
 import type { GroupField, Selection } from '../../persistence/query/filter.ts';
 import { scopeOf } from '../../settings/scope.ts';
@@ -58,7 +59,8 @@ export class DatabaseSource implements SingleSource {
   }
 
   async search({ selection, order, limit }: InstanceQuery): Promise<Located[]> {
-    const found = await searchInstances(this.sql, selection, order, limit);
+    const index = await TermIndex.open(this.sql, selection);
+    const found = (await index?.search(order, limit)) ?? (await searchInstances(this.sql, selection, order, limit));
     return found.map((instance) => ({ ...instance, storage: this.storage }));
   }
 
@@ -144,7 +146,8 @@ export class DatabaseSource implements SingleSource {
   }
 
   async hostFor(service: string, versions: readonly number[], timeoutMs?: number): Promise<Ask> {
-    const [process] = await this.session.hosts(service, versions);
+    // A host that has been killed counts as alive until its lease ends, but it no longer renews that.
+    const [process] = (await this.session.hosts(service, versions)).toSorted((a, b) => +b.leaseUntil - +a.leaseUntil);
     const wanted = versions.length > 0 ? `version ${[...new Set(versions)].join(' and ')} of ${service}` : service;
     if (!process)
       throw new AdminError('host-unavailable', `This needs a running host with ${wanted}, and there is none.`);
@@ -156,7 +159,9 @@ export class DatabaseSource implements SingleSource {
   }
 
   async groups(selection: Selection, field: GroupField | undefined): Promise<Group[]> {
-    return field ? groupInstances(this.sql, selection, field) : [];
+    if (!field) return [];
+    const index = await TermIndex.open(this.sql, selection);
+    return (await index?.groups(field)) ?? groupInstances(this.sql, selection, field);
   }
 
   faults(selection: Selection): Promise<FaultGroup[]> {
@@ -168,12 +173,17 @@ export class DatabaseSource implements SingleSource {
     return longestOverdue(this.sql, services);
   }
 
+  private async countUpToLimit(selection: Selection): ReturnType<typeof surveyInstances> {
+    const index = await TermIndex.open(this.sql, selection);
+    return (await index?.tally()) ?? surveyInstances(this.sql, selection);
+  }
+
   /** A filter on only services, versions and statuses is counted from the running totals. Any other filter is counted, up to a limit. */
   private async tally(selection: Selection, group: GroupField | undefined): Promise<Tally> {
     const { services, status, version, ...others } = selection;
     if (Object.values(others).some((value) => value !== undefined)) {
       const [{ count, ids }, groups] = await Promise.all([
-        surveyInstances(this.sql, selection),
+        this.countUpToLimit(selection),
         this.groups(selection, group),
       ]);
       return { total: Math.min(count, COUNT_LIMIT), isExact: count <= COUNT_LIMIT, groups, ids: ids ?? undefined };

@@ -6,6 +6,7 @@ import { lockFamilies } from './families.ts';
 import { addToInboxes, tidyInboxes } from './inbox.ts';
 import { SUMMARY_COLUMNS, type SummaryRow, summaryOf, timestamp } from './rows.ts';
 import { withdrawTasks } from './tasks.ts';
+import { deleteTerms } from './terms/writing.ts';
 
 const LOCK = `
   select ${SUMMARY_COLUMNS}, i.claim is not null and perdure.is_alive(i.claimed_by) as is_claimed
@@ -15,7 +16,7 @@ const CHANGE = `
   with changed as (
     update perdure.instances i
     set status = c.status, suspension = c.suspension, cancel_requested = c.cancel_requested, wake_at = c.wake_at,
-        reason = c.reason, updated_at = now(),
+        reason = c.reason, updated_at = clock_timestamp(),
         claim = case when not c.revokes_claim then i.claim end,
         claimed_by = case when not c.revokes_claim then i.claimed_by end,
         revision = greatest(
@@ -57,9 +58,11 @@ const DELETE_FINISHED = `
   ), noted as (
     update perdure.schedule_runs r set outcome = d.status
     from deleted d where r.instance_id = d.id and r.instance_id = any ($1::uuid[]) and r.outcome = 'started'
+  ), counted as (
+    insert into perdure.status_deltas (service, version, status, delta)
+    select service, version, status, -count(*) from deleted group by 1, 2, 3
   )
-  insert into perdure.status_deltas (service, version, status, delta)
-  select service, version, status, -count(*) from deleted group by 1, 2, 3`;
+  select id from deleted`;
 
 // The keys stay, or a caller's retry would act again.
 const ERASE_REPLIES = `
@@ -121,6 +124,7 @@ async function applyCommand(sql: Sql, ids: readonly string[], command: Command):
   return results;
 }
 
+/** To be called inside a transaction. */
 export async function deleteFinished(sql: Sql, ids: readonly string[]): Promise<void> {
-  await sql(DELETE_FINISHED, [ids]);
+  await deleteTerms(sql, await sql<{ id: string }>(DELETE_FINISHED, [ids]));
 }

@@ -16,8 +16,15 @@ const STATUSES_WITH: Readonly<Partial<Record<keyof InstanceFilter, readonly Stat
   dueTo: UNFINISHED,
 };
 
+/** A selection with a further condition, which only PostgreSQL knows. */
+export type Narrowed = Selection & {
+  narrow?(where: Conditions): void;
+  /** That condition names few enough ids to read them all. */
+  readonly isFewIds?: boolean;
+};
+
 /** The conditions of a selection, on a table named `i`. */
-export function whereOf(selection: Selection): Conditions {
+export function whereOf(selection: Narrowed): Conditions {
   const where = new Conditions();
   where.match(selection.services, (services) => `i.service = any (${services}::text[])`);
   where.match(statusesIn(selection), (statuses) => `i.status = any (${statuses}::perdure.status[])`);
@@ -40,7 +47,8 @@ export function statusesWith(wanted: Status[] | undefined, field: keyof Instance
 }
 
 /** All but the services and the statuses. */
-export function addDetails(where: Conditions, selection: Selection): void {
+export function addDetails(where: Conditions, selection: Narrowed): void {
+  selection.narrow?.(where);
   const idAt = (time: string | undefined): string | undefined => time && firstIdAt(Date.parse(time));
   where.match(selection.ids, (ids) => `i.id = any (${ids}::uuid[])`);
   where.match(selection.key, (key) => `i.id = any (array(select instance_id from perdure.keys where value = ${key}))`);

@@ -1,13 +1,15 @@
-import type { Sql } from '../../db/sql.ts';
+import type { Conditions, Sql } from '../../db/sql.ts';
 import type { GroupField, Selection } from '../query/filter.ts';
-import { statusesWith, whereOf } from './conditions.ts';
+import { type Narrowed, statusesWith, whereOf } from './conditions.ts';
 
 /** A count that no total serves stops here. */
 export const COUNT_LIMIT = 10_000;
 
 const FEW = 2000;
 
-const GROUP_COLUMNS: Readonly<Record<GroupField, string>> = {
+export const MOST_GROUPS = 200;
+
+export const GROUP_COLUMNS: Readonly<Record<GroupField, string>> = {
   service: 'i.service',
   version: 'i.version::text',
   status: 'i.status::text',
@@ -26,30 +28,38 @@ export async function countInstances(sql: Sql, selection: Selection, limit: numb
   return row?.count ?? 0;
 }
 
-/** Counts up to the limit. Where few match it has had to read all, so it says which, and nobody need read all again. */
-export async function surveyInstances(
-  sql: Sql,
-  selection: Selection,
-): Promise<{ count: number; ids: string[] | null }> {
-  const where = whereOf(selection);
-  const [survey = { count: 0, ids: [] }] = await sql<{ count: number; ids: string[] | null }>(
-    `select count(*)::int as count, case when count(*) <= ${FEW} then coalesce(array_agg(id), '{}') end as ids
-     from (select id from perdure.instances i where ${where} limit ${COUNT_LIMIT + 1}) found`,
-    where.values,
-  );
-  return survey;
+/** A count up to the limit. Where few match it has had to read all, so it says which, and nobody need read all again. */
+export interface Tally {
+  readonly count: number;
+  readonly ids: string[] | null;
 }
 
-export function groupInstances(
-  sql: Sql,
-  selection: Selection,
-  field: GroupField,
-): Promise<{ value: string; count: number }[]> {
+export function surveyInstances(sql: Sql, selection: Selection): Promise<Tally> {
+  const where = whereOf(selection);
+  return tallyOf(sql, `select id from perdure.instances i where ${where}`, where);
+}
+
+/** Of the ids that a statement with these values selects. */
+export async function tallyOf(sql: Sql, select: string, { values }: Conditions): Promise<Tally> {
+  const [tally = { count: 0, ids: [] }] = await sql<Tally>(
+    `select count(*)::int as count, case when count(*) <= ${FEW} then coalesce(array_agg(id), '{}') end as ids
+     from (${select} limit ${COUNT_LIMIT + 1}) found`,
+    values,
+  );
+  return tally;
+}
+
+export interface GroupCount {
+  readonly value: string;
+  readonly count: number;
+}
+
+export function groupInstances(sql: Sql, selection: Narrowed, field: GroupField): Promise<GroupCount[]> {
   const where = whereOf({ ...selection, status: statusesWith(selection.status, field) });
   return sql(
     `select value, count(*)::int as count
      from (select ${GROUP_COLUMNS[field]} as value from perdure.instances i where ${where}) found
-     where value is not null group by 1 order by 2 desc, 1 limit 200`,
+     where value is not null group by 1 order by 2 desc, 1 limit ${MOST_GROUPS}`,
     where.values,
   );
 }

@@ -128,8 +128,8 @@ export interface Order {
   /** One of `SORT_FIELDS`, or `var.` and the name of a promoted variable. */
   readonly field: string;
   readonly descending: boolean;
-  /** Set for a variable that is a number or a time, either of which may be stored as text. */
-  readonly type?: 'number' | 'time';
+  /** Set for a variable that has this one type in all services. A number or a time may be stored as text. */
+  readonly type?: 'number' | 'time' | 'text';
   /** The last row of the page before. */
   readonly after?: { readonly value: SortValue; readonly id: string };
 }
@@ -138,7 +138,10 @@ export const GROUP_FIELDS = ['service', 'version', 'status', 'server', 'cause', 
 
 export type GroupField = (typeof GROUP_FIELDS)[number];
 
-export function sortValueOf(instance: InstanceSummary, { field, type }: Order): SortValue {
+export function sortValueOf(
+  instance: Pick<InstanceSummary, 'status'> & Partial<InstanceSummary>,
+  { field, type }: Order,
+): SortValue {
   const { id, updatedAt, wakeAt, service, version, status, server, promoted } = instance;
   if (field.startsWith('var.')) {
     const value = promoted?.[field.slice(4)] ?? null;

@@ -39,7 +39,7 @@ function isFound({ id, service, title, promoted }: InstanceSummary, search: Text
 }
 
 /** The order of a list, in which rows from the database and from hosts are merged. Empty values come last. */
-function comparePositions(order: Order, a: NonNullable<Order['after']>, b: NonNullable<Order['after']>): number {
+export function comparePositions(order: Order, a: NonNullable<Order['after']>, b: NonNullable<Order['after']>): number {
   if ((a.value === null) !== (b.value === null)) return a.value === null ? 1 : -1;
   const byValue = order.type
     ? VALUE_TYPES[order.type].compare(a.value, String(b.value))

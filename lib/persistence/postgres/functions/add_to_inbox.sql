@@ -27,7 +27,8 @@ begin
     set arrivals = arrivals + recipient.count, held = held + recipient.messages,
         wake_at = least(wake_at, to_timestamp(recipient.at / 1000)),
         status = case when status = 'idle' then 'active' else status end,
-        updated_at = case when status = 'idle' then now() else updated_at end
+        updated_at = case when status = 'idle' or wake_at is null or wake_at > to_timestamp(recipient.at / 1000)
+                          then clock_timestamp() else updated_at end
     where id = recipient.id;
 
     if was.status = 'idle' then

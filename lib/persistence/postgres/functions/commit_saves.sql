@@ -80,12 +80,12 @@ begin
       id, claim, claimed_by, created_at, updated_at, wake_at, status, version, revision, held,
       service, server, waiting, title, promoted, suspension, reason, state
     )
-    select id, next_claim, next_owner, to_timestamp(created_at / 1000), now(), next_wake_at, next_status, version, 1, 0,
+    select id, next_claim, next_owner, to_timestamp(created_at / 1000), clock_timestamp(), next_wake_at, next_status, version, 1, 0,
            service, server_name, waiting, title, promoted, next_suspension, reason, state
     from fenced where revision = 0
   ), changed as (
     update perdure.instances i
-    set claim = f.next_claim, claimed_by = f.next_owner, updated_at = now(), wake_at = f.next_wake_at,
+    set claim = f.next_claim, claimed_by = f.next_owner, updated_at = clock_timestamp(), wake_at = f.next_wake_at,
         status = f.next_status, version = f.version, revision = f.revision + 1,
         crashes = coalesce(f.crashes, 0), cancel_requested = f.cancel_unseen, server = server_name, waiting = f.waiting,
         title = coalesce(f.title, i.title), promoted = f.promoted, suspension = f.next_suspension, state = coalesce(f.state, i.state),

@@ -10,7 +10,7 @@ begin
     insert into perdure.instances (
       id, parent_id, created_at, updated_at, wake_at, status, version, revision, held, arrivals, service, server, waiting, state
     )
-    select id, parent_id, to_timestamp(created_at / 1000), now(), to_timestamp(at / 1000), 'active', 0, 1, 0, 1, service,
+    select id, parent_id, to_timestamp(created_at / 1000), clock_timestamp(), to_timestamp(at / 1000), 'active', 0, 1, 0, 1, service,
            coalesce(server, (select p.server from perdure.instances p where p.id = wanted.parent_id)), '{}', state
     from wanted
     returning service, server

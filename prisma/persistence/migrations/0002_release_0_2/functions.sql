@@ -68,7 +68,8 @@ begin
     set arrivals = arrivals + recipient.count, held = held + recipient.messages,
         wake_at = least(wake_at, to_timestamp(recipient.at / 1000)),
         status = case when status = 'idle' then 'active' else status end,
-        updated_at = case when status = 'idle' then now() else updated_at end
+        updated_at = case when status = 'idle' or wake_at is null or wake_at > to_timestamp(recipient.at / 1000)
+                          then clock_timestamp() else updated_at end
     where id = recipient.id;
 
     if was.status = 'idle' then
@@ -307,12 +308,12 @@ begin
       id, claim, claimed_by, created_at, updated_at, wake_at, status, version, revision, held,
       service, server, waiting, title, promoted, suspension, reason, state
     )
-    select id, next_claim, next_owner, to_timestamp(created_at / 1000), now(), next_wake_at, next_status, version, 1, 0,
+    select id, next_claim, next_owner, to_timestamp(created_at / 1000), clock_timestamp(), next_wake_at, next_status, version, 1, 0,
            service, server_name, waiting, title, promoted, next_suspension, reason, state
     from fenced where revision = 0
   ), changed as (
     update perdure.instances i
-    set claim = f.next_claim, claimed_by = f.next_owner, updated_at = now(), wake_at = f.next_wake_at,
+    set claim = f.next_claim, claimed_by = f.next_owner, updated_at = clock_timestamp(), wake_at = f.next_wake_at,
         status = f.next_status, version = f.version, revision = f.revision + 1,
         crashes = coalesce(f.crashes, 0), cancel_requested = f.cancel_unseen, server = server_name, waiting = f.waiting,
         title = coalesce(f.title, i.title), promoted = f.promoted, suspension = f.next_suspension, state = coalesce(f.state, i.state),
@@ -471,6 +472,7 @@ begin
     update perdure.instances
     set claim = null, claimed_by = null, suspension = held.suspension, revision = perdure.catch_up(id, revision),
         status = case when held.suspension is null then status else 'suspended' end,
+        updated_at = case when held.suspension is null then updated_at else clock_timestamp() end,
         crashes = case when held.suspension is null then crashes else 0 end
     where id = wanted.id;
 
@@ -603,7 +605,7 @@ begin
     insert into perdure.instances (
       id, parent_id, created_at, updated_at, wake_at, status, version, revision, held, arrivals, service, server, waiting, state
     )
-    select id, parent_id, to_timestamp(created_at / 1000), now(), to_timestamp(at / 1000), 'active', 0, 1, 0, 1, service,
+    select id, parent_id, to_timestamp(created_at / 1000), clock_timestamp(), to_timestamp(at / 1000), 'active', 0, 1, 0, 1, service,
            coalesce(server, (select p.server from perdure.instances p where p.id = wanted.parent_id)), '{}', state
     from wanted
     returning service, server

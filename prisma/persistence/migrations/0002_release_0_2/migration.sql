@@ -178,6 +178,37 @@ CREATE TABLE "perdure"."known_assignees" (
 );
 
 -- CreateTable
+CREATE TABLE "perdure"."terms" (
+    "instance_id" UUID NOT NULL,
+    "status" "perdure"."status" NOT NULL,
+    "version" INTEGER NOT NULL,
+    "field" TEXT NOT NULL,
+    "number" DECIMAL NOT NULL,
+    "text" TEXT NOT NULL,
+    "service" TEXT NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "perdure"."term_counts" (
+    "status" "perdure"."status" NOT NULL,
+    "version" INTEGER NOT NULL,
+    "count" INTEGER NOT NULL,
+    "field" TEXT NOT NULL,
+    "text" TEXT NOT NULL,
+    "service" TEXT NOT NULL,
+
+    CONSTRAINT "term_counts_pkey" PRIMARY KEY ("field","service","version","status","text")
+);
+
+-- CreateTable
+CREATE TABLE "perdure"."term_progress" (
+    "id" BOOLEAN NOT NULL DEFAULT true,
+    "terms_until" TIMESTAMPTZ(3),
+
+    CONSTRAINT "term_progress_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
 CREATE TABLE "perdure"."sessions" (
     "id" UUID NOT NULL,
     "user_id" UUID NOT NULL,
@@ -228,6 +259,12 @@ CREATE INDEX "tasks_answered" ON "perdure"."tasks"("answered_by", "closed_at", "
 
 -- CreateIndex
 CREATE INDEX "task_assignees_by_due" ON "perdure"."task_assignees"("assignee", "due_at", "id");
+
+-- CreateIndex
+CREATE INDEX "terms_in_order" ON "perdure"."terms"("field", "number", "text", "instance_id", "status", "version", "service");
+
+-- CreateIndex
+CREATE INDEX "terms_by_instance" ON "perdure"."terms"("instance_id");
 
 -- CreateIndex
 CREATE INDEX "instances_by_parent" ON "perdure"."instances"("parent_id", "id") WHERE (parent_id IS NOT NULL);

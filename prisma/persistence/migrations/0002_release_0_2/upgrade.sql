@@ -67,3 +67,15 @@ insert into perdure.known_assignees select 'user:' || name from perdure.users wh
 update perdure.instances i
 set title = (select left(k.value, 200) from perdure.keys k where k.instance_id = i.id order by k.name limit 1)
 where i.status in ('active', 'idle', 'suspended');
+
+insert into perdure.term_progress default values;
+
+alter table perdure.terms
+  alter field type text collate "C",
+  alter text type text collate "C",
+  alter service type text collate "C";
+
+alter table perdure.term_counts
+  alter field type text collate "C",
+  alter text type text collate "C",
+  alter service type text collate "C";
