@@ -5,14 +5,16 @@ import { countInstances, groupFaults, groupInstances, surveyInstances } from '..
 import { createDatabase, query, storeOn } from '../support/database.ts';
 import { saveOf } from '../support/saves.ts';
 
-const TABLES = ['instances', 'keys', 'answers'];
+const TABLES = ['instances', 'keys', 'answers', 'inbox', 'state_changes'];
 
 const FILL = `
   insert into perdure.instances (id, created_at, updated_at, wake_at, status, version, revision, held, service, server, state)
   select gen_random_uuid(), now(), now(), now() + (n - 10000) * interval '1 min', 'idle', 1, 1, 0, 'Orders', 'web-1', '[{}]'
   from generate_series(1, 20000) n;
   insert into perdure.keys (instance_id, value, service, name) select id, id, service, 'filler' from perdure.instances;
-  insert into perdure.answers (id, request_hash, instance_id) select id, id, id from perdure.instances`;
+  insert into perdure.answers (id, request_hash, instance_id) select id, id, id from perdure.instances;
+  insert into perdure.inbox (instance_id, position, at, kind, content) select id, 1, now(), 'message', '' from perdure.instances;
+  insert into perdure.state_changes (instance_id, position, content) select id, 1, '' from perdure.instances`;
 
 /** The rows and index entries that this transaction has read. Unlike EXPLAIN, it sees into functions' cached plans. */
 const ROWS_READ = `
@@ -44,6 +46,14 @@ async function readsOf(database, store) {
     await measured('claim by id', () => store.claim({ target: { id: save.id }, token })),
   ];
   expect(outcomes.map(({ kind }) => kind)).toEqual(['saved', 'reserved', 'claimed', 'saved', 'claimed']);
+  const change = { position: 4, text: '[]' };
+  const effects = [{ kind: 'inbox', added: [], removed: [1], setAside: [] }];
+  await measured('append', () => store.append({ id: save.id, token, change }));
+  await measured('query', () => store.read(target));
+  await measured('inbox', () => store.inbox(save.id, { limit: 10, mostBytes: 10 }));
+  await measured('commit whole', () =>
+    store.commit({ ...save, token, revision: 2, keepsClaim: true, dropsChanges: true, effects }),
+  );
   await measured('release', () =>
     Promise.all([store.release({ target, token }), store.release({ reservation: reservation.id, token })]),
   );

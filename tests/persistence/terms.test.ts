@@ -28,6 +28,7 @@ const fields = fc
     version: fc.constantFrom(1, 2),
     status: fc.constantFrom('active', 'idle', 'idle', 'completed'),
     waiting: fc.subarray(['Pay', 'Ship']),
+    title: maybe('réport 1', 'réport 12', 'Report 2'),
     wakeAt: maybe(FUTURE, FUTURE + 1, FUTURE + 1000),
     promoted: maybe({}, ...[...NUMBERS, ...TIMES, '', 'x', 'Y', 'é', true, null, [2]].map((n) => ({ n }))),
   })
@@ -92,6 +93,9 @@ test('terms give what the rows would, whatever has been saved, commanded or dele
     fc.record({ activity: fc.constantFrom('Pay', 'Ship') }),
     fc.record({ cause: fc.constantFrom('operator', 'fault') }),
     fc.record({ server: fc.constantFrom(...stores.map(({ owner }) => owner.server)) }),
+    fc.constantFrom('RéPORT 1', 'ort 2', '10.00', 'true', all[7].id.slice(-12), 'nothing').map((text) => ({
+      search: { text, ids: [all[3].id], shortIds: text.length === 12 ? [text] : [], services: SERVICES },
+    })),
     fc.record({ dueFrom: due }),
     fc.record({ dueTo: due }),
     shortIds.map((shortIds) => ({ search: { shortIds, ids: [], text: '', services: [] } })),
@@ -110,7 +114,7 @@ test('terms give what the rows would, whatever has been saved, commanded or dele
   await fc.assert(
     fc.asyncProperty(question, async ({ services, conditions, sort, descending, group, pageEnd }) => {
       const selection = Object.assign({ services }, ...conditions);
-      const index = new TermIndex(database.sql, selection, { until, recentCount: all.length });
+      const index = new TermIndex(database, selection, { until, recentCount: all.length });
       const matching = all
         .filter(({ service, status }) => services.includes(service) && (selection.status?.includes(status) ?? true))
         .filter(matcherOf(selection));
@@ -129,12 +133,13 @@ test('terms give what the rows would, whatever has been saved, commanded or dele
     { seed: 24, numRuns: 300 },
   );
   expect(Math.min(...Object.values(served))).toBeGreaterThan(100);
-  expect(await database.sql('select from perdure.terms where instance_id <> all ($1)', [idsOf(all)])).toEqual([]);
+  for (const table of ['terms', 'search_texts'])
+    expect(await database.sql(`select from perdure.${table} where instance_id <> all ($1)`, [idsOf(all)])).toEqual([]);
 });
 
 test('a text that is too long for a term leaves the sorting to the rows', async () => {
   await stores[0].commit(saveOf({ service: 'a', promoted: { long: '€'.repeat(5000) } }));
-  const index = new TermIndex(database.sql, { services: SERVICES }, { until: await indexAll(), recentCount: 0 });
+  const index = new TermIndex(database, { services: SERVICES }, { until: await indexAll(), recentCount: 0 });
 
   expect(await index.search({ field: 'var.long', type: 'text', descending: false }, 5)).toBeUndefined();
 });

@@ -59,7 +59,7 @@ export class DatabaseSource implements SingleSource {
   }
 
   async search({ selection, order, limit }: InstanceQuery): Promise<Located[]> {
-    const index = await TermIndex.open(this.sql, selection);
+    const index = await this.indexFor(selection);
     const found = (await index?.search(order, limit)) ?? (await searchInstances(this.sql, selection, order, limit));
     return found.map((instance) => ({ ...instance, storage: this.storage }));
   }
@@ -160,7 +160,7 @@ export class DatabaseSource implements SingleSource {
 
   async groups(selection: Selection, field: GroupField | undefined): Promise<Group[]> {
     if (!field) return [];
-    const index = await TermIndex.open(this.sql, selection);
+    const index = await this.indexFor(selection);
     return (await index?.groups(field)) ?? groupInstances(this.sql, selection, field);
   }
 
@@ -173,8 +173,13 @@ export class DatabaseSource implements SingleSource {
     return longestOverdue(this.sql, services);
   }
 
+  /** It takes connections of its own, which a transaction must not wait for. */
+  private async indexFor(selection: Selection): Promise<TermIndex | undefined> {
+    return this.sql === this.session.sql ? TermIndex.open(this.session.farm.persistence, selection) : undefined;
+  }
+
   private async countUpToLimit(selection: Selection): ReturnType<typeof surveyInstances> {
-    const index = await TermIndex.open(this.sql, selection);
+    const index = await this.indexFor(selection);
     return (await index?.tally()) ?? surveyInstances(this.sql, selection);
   }
 

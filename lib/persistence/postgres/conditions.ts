@@ -19,8 +19,8 @@ const STATUSES_WITH: Readonly<Partial<Record<keyof InstanceFilter, readonly Stat
 /** A selection with a further condition, which only PostgreSQL knows. */
 export type Narrowed = Selection & {
   narrow?(where: Conditions): void;
-  /** That condition names few enough ids to read them all. */
-  readonly isFewIds?: boolean;
+  /** That condition leaves so few ids that all can be read. */
+  readonly readsFew?: boolean;
 };
 
 /** The conditions of a selection, on a table named `i`. */

@@ -46,7 +46,7 @@ export async function searchInstances(
 export function hasOwnIndex(selection: Narrowed): boolean {
   return (
     selection.ids !== undefined ||
-    selection.isFewIds === true ||
+    selection.readsFew === true ||
     selection.key !== undefined ||
     selection.search?.services.length === 0 ||
     selection.parent !== undefined ||

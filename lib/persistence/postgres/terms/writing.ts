@@ -1,5 +1,6 @@
 import { VALUE_TYPES } from '../../../db/comparison.ts';
 import type { Sql } from '../../../db/sql.ts';
+import { WRITE_SEARCH_TEXTS } from './search-texts.ts';
 import { COUNTED_FIELDS, prefixOf, TERM_TYPES, termOf } from './term.ts';
 
 const INSTANCES_PER_CHUNK = 2000;
@@ -45,7 +46,11 @@ const REWRITE = `
   ) ${COUNT_CHANGES}`;
 
 const DELETE = `
-  with changes as (delete from perdure.terms where instance_id = any ($1::uuid[]) returning *, -1 as delta) ${COUNT_CHANGES}`;
+  with changes as (
+    delete from perdure.terms where instance_id = any ($1::uuid[]) returning *, -1 as delta
+  ), texts as (
+    delete from perdure.search_texts where instance_id = any ($1::uuid[])
+  ) ${COUNT_CHANGES}`;
 
 const END_OF_CHUNK = `
   select least($2::timestamptz, (
@@ -64,6 +69,7 @@ export async function writeTerms(sql: Sql, settled: Date): Promise<boolean> {
 
   const [{ until } = { until: from }] = await sql<{ until: Date }>(END_OF_CHUNK, [from, settled]);
   await sql(REWRITE, [from, until]);
+  await sql(WRITE_SEARCH_TEXTS, [from, until]);
   await sql('delete from perdure.term_counts where count = 0');
   await sql('update perdure.term_progress set terms_until = $1', [until]);
   return until < settled;

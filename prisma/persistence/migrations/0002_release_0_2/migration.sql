@@ -201,6 +201,14 @@ CREATE TABLE "perdure"."term_counts" (
 );
 
 -- CreateTable
+CREATE TABLE "perdure"."search_texts" (
+    "instance_id" UUID NOT NULL,
+    "text" TEXT NOT NULL,
+
+    CONSTRAINT "search_texts_pkey" PRIMARY KEY ("instance_id")
+);
+
+-- CreateTable
 CREATE TABLE "perdure"."term_progress" (
     "id" BOOLEAN NOT NULL DEFAULT true,
     "terms_until" TIMESTAMPTZ(3),

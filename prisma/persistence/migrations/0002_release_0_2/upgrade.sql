@@ -79,3 +79,5 @@ alter table perdure.term_counts
   alter field type text collate "C",
   alter text type text collate "C",
   alter service type text collate "C";
+
+create index search_texts_by_trigram on perdure.search_texts using gin (perdure.trigrams(text));
