@@ -48,7 +48,7 @@ async function readsOf(database, store) {
   expect(outcomes.map(({ kind }) => kind)).toEqual(['saved', 'reserved', 'claimed', 'saved', 'claimed']);
   const change = { position: 4, text: '[]' };
   const effects = [{ kind: 'inbox', added: [], removed: [1], setAside: [] }];
-  await measured('append', () => store.append({ id: save.id, token, change }));
+  await measured('append', () => store.append({ id: save.id, token, revision: 2, change }));
   await measured('query', () => store.read(target));
   await measured('inbox', () => store.inbox(save.id, { limit: 10, mostBytes: 10 }));
   await measured('commit whole', () =>

@@ -1,5 +1,6 @@
 // Between quick steps a save only appends to the state. Whoever comes after it must find all that it has saved.
 import { randomBytes } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { defineService, sensitive, z } from 'perdure';
 import { TestKit } from 'perdure/testing';
 import { describe, expect, onTestFinished, test } from 'vitest';
@@ -32,7 +33,10 @@ function serviceWith(card) {
         }),
         w.while(
           ({ vars }) => vars.done.length < ROUNDS,
-          w.step('Quick', ({ vars, deps }) => ({ done: [...vars.done, `round-${++deps.rounds}`], card: undefined })),
+          w.step('Quick', async ({ vars, deps }) => {
+            if (deps.pause) deps.pause = await sleep(deps.pause);
+            return { done: [...vars.done, `round-${++deps.rounds}`], card: undefined };
+          }),
         ),
         w.step('Slow', ({ deps }) => deps.slow()),
         w.receiveAndReply('Finish', {
@@ -121,8 +125,8 @@ test('an interim save is refused once its claim is gone, and tells of a suspend'
   const farm = await farmWith();
   const [first, second] = [await farm.host(), await farm.host()];
   const { id } = await freezeAfterInterimSave(farm, first);
-  const [{ claim: token }] = await farm.sql('select claim from perdure.instances');
-  const append = (position) => second.store.append({ id, token, change: { position, text: '[]' } });
+  const [{ claim: token, revision }] = await farm.sql('select claim, revision from perdure.instances');
+  const append = (position) => second.store.append({ id, token, revision, change: { position, text: '[]' } });
 
   await second.store.command([id], { name: 'suspend', by: 'operator', at: 1 });
   expect(await append(100_000)).toMatchObject({ kind: 'saved', suspendRequested: true });
@@ -130,6 +134,32 @@ test('an interim save is refused once its claim is gone, and tells of a suspend'
   const before = await farm.changes();
   expect([await append(100_001), await farm.changes()]).toEqual([{ kind: 'lost' }, before]);
 });
+
+test.for([0, 50])(
+  'when a failover has lost an interim save, no change is added behind the gap %i ms later',
+  async (later) => {
+    const farm = await farmWith();
+    const { kit, client, store } = await farm.host();
+    const append = store.append.bind(store);
+    store.append = async (save) => {
+      store.append = append;
+      const result = await append({ ...save, records: undefined });
+      await farm.sql('delete from perdure.state_changes where position = $1', [save.change.position]);
+      farm.dependencies.pause = later;
+      return result;
+    };
+    const { instanceId } = await client.Start({ id: 'one' });
+    await expect
+      .poll(() => kit.advance('1 min').then(() => kit.instance(instanceId)))
+      .toMatchObject({ status: 'idle' });
+
+    // The lost step has run again, and so has the one that followed it.
+    expect([(await kit.instance(instanceId)).variables.done.length, farm.dependencies.rounds]).toEqual([
+      ROUNDS,
+      ROUNDS + 2,
+    ]);
+  },
+);
 
 test('a slow step after quick ones shows in lists, with all records before it', async () => {
   let finish: () => void;

@@ -1,13 +1,19 @@
 // Runs each workload on each engine in turn, with an Idempotency-Key and an application key on every call.
-// Usage: npm run bench:workloads -- [engine or a part of a workload's name...]
+// Usage: npm run bench:workloads -- [--runs 3] [engine or a part of a workload's name...]
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { parseArgs } from 'node:util';
 import { hashSecret } from '../../../lib/db/ids.ts';
-import { figure, printTable } from '../../support/measuring.ts';
+import { figure, percentile, printTable } from '../../support/measuring.ts';
 import { dbosWith, ENGINES, type Engine, perdureAt, restateWith } from '../engines.ts';
 import { type Caller, runLoad } from '../load.ts';
 import { whileRunning } from '../running.ts';
 import type { Kind } from './work.ts';
+
+const { values: flags, positionals: wanted } = parseArgs({
+  options: { runs: { type: 'string', default: '1' } },
+  allowPositionals: true,
+});
 
 const KEY = 'only-for-this-benchmark';
 const [WARM_UP_SECONDS, SECONDS] = [4, 6];
@@ -99,8 +105,10 @@ const statusQueries: Workload = async (contender) => {
 const WORKLOADS: Readonly<Record<string, Workload>> = {
   'pipeline of 10 steps': cycles('Pipeline', 10, 64),
   'pipeline of 100 steps': cycles('Pipeline', 100, 32),
+  'pipeline of 10, a lone caller': cycles('Pipeline', 10, 1),
   '10 steps on 100 kB': cycles('Pipeline', 10, 32, 100),
   'loop that keeps 1,000 results': cycles('Loop', 1000, 1),
+  'loop that keeps 10,000 results': cycles('Loop', 10_000, 1),
   'parent with 100 children': cycles('Family', 100, 4),
   '10 exchanges between two services': cycles('Rally', 10, 64),
   'timer storm': timerStorm,
@@ -108,7 +116,7 @@ const WORKLOADS: Readonly<Record<string, Workload>> = {
 };
 
 function chosen(names: readonly string[]): readonly string[] {
-  const named = names.filter((name) => process.argv.slice(2).some((part) => name.includes(part)));
+  const named = names.filter((name) => wanted.some((part) => name.includes(part)));
   return named.length > 0 ? named : names;
 }
 
@@ -127,11 +135,14 @@ function measure(workload: Workload, contender: Contender): Promise<number> {
 const engines = chosen(Object.keys(CONTENDERS));
 const rows: string[][] = [];
 for (const name of chosen(Object.keys(WORKLOADS))) {
-  const rates: number[] = [];
-  for (const engine of engines) {
-    rates.push(await measure(WORKLOADS[name] as Workload, CONTENDERS[engine] as Contender));
-    console.error(`${name} on ${engine}: ${figure(rates.at(-1) ?? 0)}`);
+  const runs = new Map(engines.map((engine): [string, number[]] => [engine, []]));
+  for (let run = 0; run < Number(flags.runs); run++) {
+    for (const [engine, own] of runs) {
+      own.push(await measure(WORKLOADS[name] as Workload, CONTENDERS[engine] as Contender));
+      console.error(`${name} on ${engine}: ${own.at(-1)?.toPrecision(4)}`);
+    }
   }
+  const rates = Array.from(runs.values(), (own) => percentile(own, 0.5));
   const [own = 0, ...peers] = rates;
   rows.push([name, ...rates.map(figure), peers.length > 0 ? figure(own / Math.max(...peers)) : '']);
 }

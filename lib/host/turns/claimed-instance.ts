@@ -1,4 +1,4 @@
-import { type TimedIds, timeOfId } from '../../db/ids.ts';
+import type { TimedIds } from '../../db/ids.ts';
 import type { Effect } from '../../persistence/contract/effects.ts';
 import { NO_VERSION, type Suspension } from '../../persistence/contract/instance.ts';
 import {
@@ -6,6 +6,7 @@ import {
   type CommitResult,
   type InterimSave,
   type Save,
+  type StateChange,
   StoreError,
 } from '../../persistence/contract/store.ts';
 import type { Entry } from '../../tracking/entry.ts';
@@ -21,11 +22,12 @@ import type { MemoryHold } from '../services/memory.ts';
 import type { TransactionPool } from '../transactions/transaction-pool.ts';
 import { TurnTransaction } from '../transactions/turn-transaction.ts';
 import { type AfterSave, linesFor } from './after-save.ts';
-import { buildSave, pickVariables, type SaveIntent, statusOf } from './build-save.ts';
+import { buildSave, type SaveIntent } from './build-save.ts';
 import { InterimSaves, LONGEST_INTERIM_CHANGE } from './interim-saves.ts';
 import { LoadedInbox } from './loaded-inbox.ts';
 import type { Releaser } from './releaser.ts';
 import { effectsOf } from './save-effects.ts';
+import { entriesOfSave } from './save-entries.ts';
 import { type NextState, SavedState } from './saved-state.ts';
 import { SavedTasks } from './saved-tasks.ts';
 import type { TurnContext } from './turn-context.ts';
@@ -50,6 +52,19 @@ export interface OwnClaim extends Claim {
   readonly askedAt: number;
 }
 
+type Saved = Extract<CommitResult, { kind: 'saved' }>;
+
+/** What a save is made of, whichever way it goes. */
+interface Draft {
+  readonly state: NextState;
+  readonly entries: readonly Entry[];
+  /** How many of the recorder's records those have. */
+  readonly recorded: number;
+  readonly effects: readonly Effect[];
+  readonly isQuick: boolean;
+  readonly now: number;
+}
+
 /** An instance that this host has the sole right to save, from its claim until it is saved for the last time or released. */
 export class ClaimedInstance {
   readonly kind = 'claimed';
@@ -66,6 +81,8 @@ export class ClaimedInstance {
   /** 0 until the first save. */
   revision: number;
   isClaimed = true;
+  /** Whether no turn has saved it yet. A child is in its store before that. */
+  isUnstarted: boolean;
   suspendRequested: boolean;
   cancelRequested: boolean;
   crashes: number;
@@ -77,8 +94,6 @@ export class ClaimedInstance {
   private knownTransaction: TurnTransaction | undefined;
   /** Whether its store may have it in the queue of a limit. */
   private isInQueues: boolean;
-  /** Whether no turn has saved it yet. A child is in its store before that. */
-  private isUnstarted: boolean;
   /**
    * Whether this host has seen `savedState` acknowledged. A state that was only read may be on no standby
    * yet, and after a failover another would get the same revision. So it is not fit to be cached.
@@ -174,51 +189,23 @@ export class ClaimedInstance {
 
   /** `records` tell of what is true only if this save is committed, such as that a call has completed. */
   async save(intent: SaveIntent, records: readonly TrackingRecord[] = []): Promise<CommitResult> {
-    const { context, execution, inbox, interimSaves, savedState, parent } = this;
-    const { clock, afterSave, reloadsAtEverySave } = this.parts;
-    const now = clock.now();
-    const [recorded, entries] = [context.recorder.size, this.entriesOfSave(intent, records)];
+    const { context, execution, savedState } = this;
+    const now = this.parts.clock.now();
+    const entries = entriesOfSave(this, intent, records);
     const effects = this.effectsOfSave(intent, now);
-    const isQuick = interimSaves.areAllowed && effects.length === 0 && entries.length <= 1 && this.isPlain(intent);
-    const state = this.nextState(intent, isQuick);
-    this.weight = state.weight + inbox.weight;
+    const isQuick = effects.length === 0 && entries.length <= 1 && this.mayBeQuick(intent);
 
-    const { id, token, revision } = this;
+    const { shapes, sensitive } = context.service;
+    // A secret that the workflow has cleared must not stay in the store.
+    const ending = intent.isWhole || sensitive.size > 0 ? 'whole' : 'last';
+    const snapshot = execution.snapshot(shapes.storedShapeOf(execution.definition).id);
+    const state = savedState.next(snapshot, isQuick ? 'quick' : intent.keepsClaim ? 'goes-on' : ending);
+    this.weight = state.weight + this.inbox.weight;
+
+    const draft = { state, entries, effects, isQuick, now, recorded: context.recorder.size };
     const { change } = state;
-    let save: Save | undefined;
-    let result: CommitResult;
-    if (isQuick && change && change.text.length <= LONGEST_INTERIM_CHANGE) {
-      const lines = linesFor(context.store, entries);
-      result = await this.commit({ id, service: context.service.name, token, revision, change, records: lines });
-    } else {
-      const lines = linesFor(context.store, interimSaves.entriesWith(entries));
-      if (lines !== undefined) effects.push({ kind: 'records', lines });
-      const stored = { state: state.text, change, dropsChanges: !change && savedState.hasChanges };
-      save = buildSave(this, execution, intent, stored, effects, now);
-      result = await this.commit(save);
-    }
-    // It may be the reservation that was lost, with the claim still ours.
-    if (result.kind === 'lost') this.abandon();
-    if (result.kind !== 'saved') return result;
-
-    savedState.markSaved(state);
-    this.suspendRequested = result.suspendRequested;
-    this.cancelRequested = result.cancelRequested;
-    this.tasks.markSaved(effects.find((effect) => effect.kind === 'tasks'));
-    execution.markSaved();
-    inbox.markSaved(execution.inbox.items, now, result.arrivals);
-    context.recorder.markCommitted(recorded);
-    afterSave.publish(context.store, entries);
-
-    if (save) {
-      this.markFullSave(save);
-      afterSave.committed(context, { save, result, parent, fault: result.suspendRequested ? intent.fault : undefined });
-    } else {
-      interimSaves.markSaved(entries);
-    }
-    if (save && !save.keepsClaim) this.endClaim(result.cancelRequested ? now : save.wakeAt);
-    else if (reloadsAtEverySave) this.rollBack();
-    return result;
+    const isInterim = isQuick && context.store.append && change && change.text.length <= LONGEST_INTERIM_CHANGE;
+    return await (isInterim ? this.saveInterim(change, draft) : this.saveFully(intent, draft));
   }
 
   /** Leaves the instance as it was last saved. */
@@ -251,11 +238,12 @@ export class ClaimedInstance {
     );
   }
 
-  /** Whether the save has nothing for the instance's row that could not wait. A zone may last long, with no save to catch up. */
-  private isPlain({ keepsClaim, answer }: SaveIntent): boolean {
+  /** Whether the instance's row has nothing to learn that could not wait. A zone may last long, with no save to catch up. */
+  private mayBeQuick({ keepsClaim, answer }: SaveIntent): boolean {
     const { execution } = this;
     return (
       keepsClaim &&
+      this.interimSaves.areAllowed &&
       !answer &&
       !this.cancelRequested &&
       !this.unsavedWrites &&
@@ -265,13 +253,45 @@ export class ClaimedInstance {
     );
   }
 
-  private nextState({ keepsClaim, isWhole }: SaveIntent, isQuick: boolean): NextState {
-    const { execution, savedState } = this;
-    const { shapes, sensitive } = this.context.service;
-    const snapshot = execution.snapshot(shapes.storedShapeOf(execution.definition).id);
-    if (keepsClaim) return savedState.next(snapshot, isQuick ? 'quick' : 'goes-on');
-    // A secret that the workflow has cleared must not stay in the store.
-    return savedState.next(snapshot, isWhole || sensitive.size > 0 ? 'whole' : 'last');
+  private async saveInterim(change: StateChange, draft: Draft): Promise<CommitResult> {
+    const { id, token, revision, context } = this;
+    const records = linesFor(context.store, draft.entries);
+    const result = await this.commit({ id, service: context.service.name, token, revision, change, records });
+    if (result.kind !== 'saved') return result;
+
+    this.markSaved(draft, result);
+    this.interimSaves.markSaved(draft.entries);
+    if (this.parts.reloadsAtEverySave) this.rollBack();
+    return result;
+  }
+
+  private async saveFully(intent: SaveIntent, draft: Draft): Promise<CommitResult> {
+    const { context, interimSaves, parent } = this;
+    const { state, entries, effects, now } = draft;
+    const lines = linesFor(context.store, interimSaves.entriesWith(entries));
+    const stored = {
+      state: state.text,
+      change: state.change,
+      dropsChanges: !state.change && this.savedState.hasChanges,
+    };
+    const allEffects = lines === undefined ? effects : [...effects, { kind: 'records', lines } as const];
+    const save = buildSave(this, this.execution, intent, stored, allEffects, now);
+    const result = await this.commit(save);
+    if (result.kind !== 'saved') return result;
+
+    this.markSaved(draft, result);
+    this.isKnownDurable = true;
+    this.revision++;
+    this.isUnstarted = false;
+    this.isInQueues = false;
+    if (save.keepsClaim && save.crashes === 0) interimSaves.begin({ wasQuick: draft.isQuick });
+    else interimSaves.end();
+
+    const fault = result.suspendRequested ? intent.fault : undefined;
+    this.parts.afterSave.committed(context, { save, result, parent, fault });
+    if (!save.keepsClaim) this.endClaim(result.cancelRequested ? now : save.wakeAt);
+    else if (this.parts.reloadsAtEverySave) this.rollBack();
+    return result;
   }
 
   private async commit(save: Save | InterimSave): Promise<CommitResult> {
@@ -279,8 +299,12 @@ export class ClaimedInstance {
     const { service, store } = this.context;
     service.saves.add(weight);
     try {
-      if ('state' in save) return await (knownTransaction?.commit(store, save) ?? store.commit(save));
-      return (await store.append?.(save)) ?? { kind: 'lost' };
+      const committing =
+        'state' in save ? (knownTransaction?.commit(store, save) ?? store.commit(save)) : store.append?.(save);
+      const result = (await committing) ?? { kind: 'lost' };
+      // It may be the reservation that was lost, with the claim still ours.
+      if (result.kind === 'lost') this.abandon();
+      return result;
     } catch (error) {
       throw error instanceof StoreError ? error : new SaveInDoubt((error as Error).message, { cause: error });
     } finally {
@@ -288,29 +312,16 @@ export class ClaimedInstance {
     }
   }
 
-  private markFullSave({ keepsClaim, crashes }: Save): void {
-    this.isKnownDurable = true;
-    this.revision++;
-    this.isUnstarted = false;
-    this.isInQueues = false;
-    if (keepsClaim && crashes === 0 && this.context.store.append) this.interimSaves.begin();
-    else this.interimSaves.end();
-  }
-
-  private entriesOfSave({ keepsClaim, fault }: SaveIntent, records: readonly TrackingRecord[]): Entry[] {
-    const { service, recorder } = this.context;
-    const isIdle =
-      recorder.wants('instance.idle') && !this.suspendRequested && statusOf(this.execution, keepsClaim) === 'idle';
-    return recorder.entries(pickVariables(this.execution.variables, service.settings.trackedVariables), {
-      opening:
-        this.isUnstarted && recorder.wants('instance.started')
-          ? [{ type: 'instance.started', at: timeOfId(this.id) }]
-          : [],
-      closing: records.concat(
-        fault ? recorder.make('instance.suspended', fault.activity, { cause: 'fault' }) : [],
-        isIdle ? recorder.make('instance.idle') : [],
-      ),
-    });
+  private markSaved({ state, entries, effects, now, recorded }: Draft, result: Saved): void {
+    const { context, execution } = this;
+    this.savedState.markSaved(state);
+    this.suspendRequested = result.suspendRequested;
+    this.cancelRequested = result.cancelRequested;
+    this.tasks.markSaved(effects.find((effect) => effect.kind === 'tasks'));
+    execution.markSaved();
+    this.inbox.markSaved(execution.inbox.items, now, result.arrivals);
+    context.recorder.markCommitted(recorded);
+    this.parts.afterSave.publish(context.store, entries);
   }
 
   private effectsOfSave({ keepsClaim }: SaveIntent, now: number): Effect[] {

@@ -37,10 +37,10 @@ export class InterimSaves {
     this.timer?.refresh();
   }
 
-  /** After a full save that may be followed by interim ones. */
-  begin(): void {
+  /** After a full save that may be followed by interim ones. One that was quick itself has not compared all, and gains no time. */
+  begin({ wasQuick }: { wasQuick: boolean }): void {
     this.end();
-    this.allowedUntil = performance.now() + MOST_BEHIND_MS;
+    if (!wasQuick) this.allowedUntil = performance.now() + MOST_BEHIND_MS;
     this.timer = setInterval(() => this.noticeSlowStep(), QUICK_STEP_MS).unref();
   }
 

@@ -46,6 +46,7 @@ export class SavedState {
   text: string | undefined;
   private wholeLength = 0;
   private weight = 0;
+  private lastChange: StateChange | undefined;
   private tracker: ChangeTracker | undefined;
   private readonly largestWeight: number;
 
@@ -91,14 +92,19 @@ export class SavedState {
     return next;
   }
 
-  markSaved({ text, wholeLength, weight, tracker }: NextState): void {
+  markSaved({ text, wholeLength, weight, change, tracker }: NextState): void {
+    this.lastChange = change;
     [this.text, this.wholeLength, this.weight, this.tracker] = [text, wholeLength, weight, tracker];
   }
 
   /** Nothing once the changes outweigh the state, or bring it near a limit that it would be within if it were whole. */
   private appended(form: StoredForm, tracker: ChangeTracker, isThorough: boolean): NextState | undefined {
     const { text: saved = '', wholeLength } = this;
-    const change = { position: saved.length, text: tracker.changeTo(form, { isThorough }) };
+    const change = {
+      position: saved.length,
+      follows: this.lastChange?.position,
+      text: tracker.changeTo(form, { isThorough }),
+    };
     const text = `${saved}\n${change.text}`;
     const weight = this.weight + weightOf(change.text);
 

@@ -188,6 +188,8 @@ export interface StateChange {
   /** The length of the state before it. */
   readonly position: number;
   readonly text: string;
+  /** The position of the turn's change before it. A failover may have lost that, and the save is then `lost` too. */
+  readonly follows?: number | undefined;
 }
 
 export interface InterimSave extends Pick<Save, 'id' | 'service' | 'token' | 'revision'> {

@@ -43,8 +43,8 @@ export function openState<Found extends { readonly id: string; readonly state?: 
   return { ...found, state: lines.map((line) => keyring.open(line, found.id)).join('\n') };
 }
 
-function sealChange(keyring: Keyring, { position, text }: StateChange, id: string): StateChange {
-  return { position, text: keyring.seal(text, id) };
+function sealChange(keyring: Keyring, change: StateChange, id: string): StateChange {
+  return { ...change, text: keyring.seal(change.text, id) };
 }
 
 function sealEffect(keyring: Keyring, effect: Effect, id: string): Effect {

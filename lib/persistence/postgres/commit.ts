@@ -54,8 +54,8 @@ export async function commitInStatement(sql: Sql, owner: Owner, saves: readonly 
   const keys: object[] = [];
   const changes: object[] = [];
   for (const save of saves) {
-    const { id, service, answer, change, dropsChanges } = save;
-    if (change || dropsChanges) changes.push({ id, ...change });
+    const { id, token, service, answer, change, dropsChanges } = save;
+    if (change || dropsChanges) changes.push({ id, token, ...change });
     if (answer) answers.push({ id: answer.id, token: answer.token, reply: answer.reply, instance_id: id });
     for (const { name, value } of save.newKeys) keys.push({ instance_id: id, value, service, name });
   }
@@ -85,9 +85,8 @@ export async function commitInStatement(sql: Sql, owner: Owner, saves: readonly 
 export async function appendAll(sql: Sql, saves: readonly InterimSave[]): Promise<CommitResult[]> {
   const lines = saves
     .toSorted(byId)
-    .map(
-      ({ id, token, change, records = '' }) =>
-        `${id}\x1f${token}\x1f${change.position}\x1f${change.text}\x1f${records}`,
+    .map(({ id, token, revision, change: { follows, position, text }, records }) =>
+      [id, token, revision, follows, position, text, records].join('\x1f'),
     );
   const [row] = await sql<{ asked: (Asked | Lost)[] | null }>(
     `select perdure.append_changes($1) as asked, ${FLUSH_AT_COMMIT}`,

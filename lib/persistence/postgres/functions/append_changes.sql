@@ -1,5 +1,6 @@
--- Commits a batch of interim saves, each of which is a line of fields. It leaves the instances' rows as they are, and only
--- locks them, in id order, to check their claims. It returns those that have lost theirs, or have anything to hear of.
+-- Commits a batch of interim saves. Each is a line with an id, a token, a revision, the position that it follows, its own, its
+-- change and its records. The instances' rows stay as they are, and are only locked, in id order, to check their claims.
+-- It returns the saves that are lost, or have anything to hear of.
 create or replace function perdure.append_changes(batch text) returns json
 language plpgsql
 set plan_cache_mode = force_generic_plan
@@ -15,12 +16,14 @@ begin
     left join lateral (
       select i.id, i.revision, i.suspension is not null as suspended, i.cancel_requested, i.arrivals
       from perdure.instances i
-      where i.id = s.field[1]::uuid and i.claim = s.field[2]::uuid
+      where i.id = s.field[1]::uuid and i.claim = s.field[2]::uuid and i.revision = s.field[3]::int and (s.field[4] is null or exists (
+        select from perdure.state_changes where instance_id = i.id and position = s.field[4]::int offset 0
+      ))
       for no key update
     ) was on true
   ), appended as (
     insert into perdure.state_changes (instance_id, revision, position, content, records)
-    select id, revision, field[3]::int, field[4], field[5] from fenced where id is not null
+    select id, revision, field[5]::int, field[6], field[7] from fenced where id is not null
   )
   select json_agg(json_build_array(field[2], suspended, cancel_requested, arrivals)) into asked
   from fenced where id is null or suspended or cancel_requested or arrivals > 0;

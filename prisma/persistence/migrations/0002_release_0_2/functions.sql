@@ -80,8 +80,9 @@ begin
 end
 $$;
 
--- Commits a batch of interim saves, each of which is a line of fields. It leaves the instances' rows as they are, and only
--- locks them, in id order, to check their claims. It returns those that have lost theirs, or have anything to hear of.
+-- Commits a batch of interim saves. Each is a line with an id, a token, a revision, the position that it follows, its own, its
+-- change and its records. The instances' rows stay as they are, and are only locked, in id order, to check their claims.
+-- It returns the saves that are lost, or have anything to hear of.
 create or replace function perdure.append_changes(batch text) returns json
 language plpgsql
 set plan_cache_mode = force_generic_plan
@@ -97,12 +98,14 @@ begin
     left join lateral (
       select i.id, i.revision, i.suspension is not null as suspended, i.cancel_requested, i.arrivals
       from perdure.instances i
-      where i.id = s.field[1]::uuid and i.claim = s.field[2]::uuid
+      where i.id = s.field[1]::uuid and i.claim = s.field[2]::uuid and i.revision = s.field[3]::int and (s.field[4] is null or exists (
+        select from perdure.state_changes where instance_id = i.id and position = s.field[4]::int offset 0
+      ))
       for no key update
     ) was on true
   ), appended as (
     insert into perdure.state_changes (instance_id, revision, position, content, records)
-    select id, revision, field[3]::int, field[4], field[5] from fenced where id is not null
+    select id, revision, field[5]::int, field[6], field[7] from fenced where id is not null
   )
   select json_agg(json_build_array(field[2], suspended, cancel_requested, arrivals)) into asked
   from fenced where id is null or suspended or cancel_requested or arrivals > 0;
@@ -533,14 +536,23 @@ set plan_cache_mode = force_generic_plan
 set enable_seqscan = off
 set jit = off
 as $$
+declare
+  losers json;
 begin
   with wanted as materialized (
-    select * from json_to_recordset(batch) as c (id uuid, position int, text text)
+    select * from json_to_recordset(batch) as c (id uuid, token uuid, follows int, position int, text text)
   ), dropped as (
     delete from perdure.state_changes where instance_id = any (array(select id from wanted where text is null))
+  ), added as (
+    insert into perdure.state_changes (instance_id, position, content)
+    select id, position, text from wanted where text is not null
   )
-  insert into perdure.state_changes (instance_id, position, content)
-  select id, position, text from wanted where text is not null;
+  select json_agg(token) into losers from wanted w
+  where follows is not null and not exists (select from perdure.state_changes where instance_id = w.id and position = w.follows offset 0);
+
+  if losers is not null then
+    raise exception 'A change has gone.' using errcode = 'PD002', detail = losers;
+  end if;
 end
 $$;
 
