@@ -11,6 +11,7 @@ import { figure, median, milliseconds, percentile, perSecond, printTable, times 
 
 const CONFIG = 'bench/support/features.config.ts';
 const FAMILY_CONFIG = 'bench/support/family.config.ts';
+const SCHEDULES_CONFIG = 'bench/support/schedules.config.ts';
 
 await withFarm(async (farm) => {
   const { sql } = farm.databases.persistence;
@@ -134,6 +135,41 @@ await withFarm(async (farm) => {
         ]);
       }
       printTable(['', 'ms, one at a time', 'a second, from 64 callers', 'rows written for each'], rows);
+    },
+
+    async inbox() {
+      const rows: string[][] = [];
+      for (const [count, length] of [
+        [10, 100],
+        [1000, 100],
+        [1000, 10_000],
+      ] as const) {
+        const [id, text] = [randomUUID(), 'x'.repeat(length)];
+        await host.post('/Collector/Expect', { id, count });
+        const posting = await milliseconds(() =>
+          times(count, 1, () => host.send('POST', '/Collector/Drop', JSON.stringify({ id, text }))),
+        );
+        const taking = await milliseconds(() =>
+          host.post('/Collector/Collect', { id }).then(() => untilEnded('Collector')),
+        );
+        rows.push([count, length, posting / count, taking / count].map(figure));
+      }
+      printTable(['early messages', 'characters each', 'ms to post one', 'ms to take one'], rows);
+    },
+
+    async schedules() {
+      const { child } = await farm.hostProcess(SCHEDULES_CONFIG, { server: 'scheduler' });
+      await sleep(12_000);
+      child.kill();
+      await once(child, 'exit');
+      const runs = await sql<{ lateness: number }>(
+        "select promoted -> 'lateness' as lateness from perdure.instances where service = 'Ticker' and status = 'completed'",
+      );
+      const late = runs.map(({ lateness }) => lateness);
+      printTable(
+        ['runs of 200 schedules in 12 s', 'median lateness, ms', 'p99, ms'],
+        [[late.length, percentile(late, 0.5), percentile(late, 0.99)].map(figure)],
+      );
     },
 
     async commands() {

@@ -62,6 +62,31 @@ const fan = defineService({
     ),
 });
 
+/** Its messages wait in its inbox until it is told to take them. */
+const collector = defineService({
+  name: 'Collector',
+  variables: z.object({ left: z.number() }),
+  operations: {
+    Expect: { request: id.extend({ count: z.number() }), reply: z.number() },
+    Drop: { request: id.extend({ text: z.string() }), early: true },
+    Collect: { request: id, reply: z.number() },
+  },
+  body: (w) =>
+    w.sequence(
+      w.receiveAndReply('Expect', {
+        createsInstance: true,
+        correlatesOn: byId,
+        handle: ({ request }) => ({ left: request.count }),
+        reply: () => 0,
+      }),
+      w.receiveAndReply('Collect', { correlatesOn: byId, reply: () => 0 }),
+      w.while(
+        ({ vars }) => vars.left > 0,
+        w.receive('Drop', { correlatesOn: byId, handle: ({ vars }) => ({ left: vars.left - 1 }) }),
+      ),
+    ),
+});
+
 export default defineConfig({
-  sites: { bench: { features: { open: true, services: [basket, alarm, fan] } } },
+  sites: { bench: { features: { open: true, services: [basket, alarm, fan, collector] } } },
 });

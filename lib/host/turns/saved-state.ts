@@ -77,9 +77,7 @@ export class SavedState {
 
     let next: NextState;
     try {
-      next =
-        (mayAppend && tracker && this.appended(form, tracker, occasion !== 'quick')) ||
-        whole(form, isTracked && goesOn);
+      next = (mayAppend && tracker && this.appended(form, tracker, occasion)) || whole(form, isTracked && goesOn);
     } catch (error) {
       throw new StoreError(
         `The state cannot be stored (${(error as Error).message}). Was a variable changed in place?`,
@@ -98,17 +96,19 @@ export class SavedState {
   }
 
   /** Nothing once the changes outweigh the state, or bring it near a limit that it would be within if it were whole. */
-  private appended(form: StoredForm, tracker: ChangeTracker, isThorough: boolean): NextState | undefined {
+  private appended(form: StoredForm, tracker: ChangeTracker, occasion: Occasion): NextState | undefined {
     const { text: saved = '', wholeLength } = this;
     const change = {
       position: saved.length,
       follows: this.lastChange?.position,
-      text: tracker.changeTo(form, { isThorough }),
+      text: tracker.changeTo(form, { isThorough: occasion !== 'quick' }),
     };
     const text = `${saved}\n${change.text}`;
     const weight = this.weight + weightOf(change.text);
 
-    const isOutweighed = text.length - wholeLength > Math.max(wholeLength, SMALL_STATE) || tracker.hasShrunk;
+    // Each later turn reads the changes that this one leaves, and those take longer than as much of the whole.
+    const room = Math.max(occasion === 'last' ? wholeLength / 4 : wholeLength, SMALL_STATE);
+    const isOutweighed = text.length - wholeLength > room || tracker.hasShrunk;
     const isNearLimit = text.length > LARGEST_STATE / 3 || weight > this.largestWeight / 2;
     return isOutweighed || isNearLimit ? undefined : { text, wholeLength, weight, change, tracker };
   }

@@ -4,7 +4,7 @@ import { everyLedgerRowOnce, everyOccurrenceOnce, noLimitExceeded } from './bill
 import { everyInboxAddsUp, noOrphan } from './deal-rules.ts';
 import type { Evidence } from './evidence.ts';
 
-const STEPS = ['Reserve', 'Ship', 'Bill'];
+const STEPS = ['Reserve', 'Check', 'Price', 'Ship', 'Bill'];
 /** How long after a stall a host may still be catching up. */
 const CATCHING_UP = 2000;
 

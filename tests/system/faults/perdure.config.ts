@@ -29,6 +29,7 @@ const order = defineService({
   variables: z.object({
     name: z.string(),
     pause: z.number(),
+    padding: z.string().default(''),
     items: z.array(z.string()).default([]),
     trail: z.array(z.string()).default([]),
     decidedAt: z.number().optional(),
@@ -53,7 +54,11 @@ const order = defineService({
         reply: ({ instanceId }) => ({ id: instanceId }),
         initializes: { order: ({ reply }) => reply.id },
       }),
+      // One in sixteen is large, and so keeps its changes apart while it waits.
+      w.assign(({ instanceId }) => ({ padding: instanceId.endsWith('0') ? '-'.repeat(20_000) : '' })),
       noted(w, 'Reserve'),
+      noted(w, 'Check'),
+      noted(w, 'Price'),
       w.while(
         ({ vars }) => vars.decidedAt === undefined,
         w.pick(
