@@ -117,3 +117,10 @@ test('a change whose predecessor is missing is refused', () => {
 
   expect(() => readBack(whole, changes.slice(1))).toThrow('does not follow');
 });
+
+test('it gives a change up that would be too long, without looking at the rest', () => {
+  const tracker = new ChangeTracker({ vars: {} }, IMMUTABLE);
+  const lines = [...Array.from({ length: 100 }, (_, n) => ({ n })), { unstorable: () => {} }];
+
+  expect(tracker.changeTo({ vars: { lines } }, { isThorough: true, longest: 200 })).toBeUndefined();
+});

@@ -25,17 +25,14 @@ const MOST_TRACKED_FRAMES = 64;
  */
 export type Occasion = 'quick' | 'goes-on' | 'last' | 'whole';
 
-interface Stored {
+/** A state that is about to be saved. */
+export interface NextState {
   /** With all its changes. */
   readonly text: string;
   /** The length of the text without them. */
   readonly wholeLength: number;
   /** The memory that it takes to work on it. */
   readonly weight: number;
-}
-
-/** A state that is about to be saved. */
-export interface NextState extends Stored {
   /** Present if its text is the saved one and this. */
   readonly change: StateChange | undefined;
   readonly tracker: ChangeTracker | undefined;
@@ -61,8 +58,11 @@ export class SavedState {
 
   read(): Snapshot | undefined {
     if (this.text === undefined) return undefined;
-    const { snapshot, wholeLength, tracker } = readState(this.text, { tracks: this.text.length > SMALL_STATE });
-    [this.wholeLength, this.weight, this.tracker] = [wholeLength, weightOf(this.text), tracker];
+    this.weight = weightOf(this.text);
+    const tracks =
+      (this.tracker !== undefined || this.text.length > SMALL_STATE) && !this.isNearLimit(this.text, this.weight);
+    const { snapshot, wholeLength, tracker } = readState(this.text, { tracks });
+    [this.wholeLength, this.tracker] = [wholeLength, tracker];
     return snapshot;
   }
 
@@ -77,7 +77,7 @@ export class SavedState {
 
     let next: NextState;
     try {
-      next = (mayAppend && tracker && this.appended(form, tracker, occasion)) || whole(form, isTracked && goesOn);
+      next = (mayAppend && tracker && this.appended(form, tracker, occasion)) || this.whole(form, isTracked && goesOn);
     } catch (error) {
       throw new StoreError(
         `The state cannot be stored (${(error as Error).message}). Was a variable changed in place?`,
@@ -95,27 +95,29 @@ export class SavedState {
     [this.text, this.wholeLength, this.weight, this.tracker] = [text, wholeLength, weight, tracker];
   }
 
-  /** Nothing once the changes outweigh the state, or bring it near a limit that it would be within if it were whole. */
+  /** Nothing once the changes outweigh the state. */
   private appended(form: StoredForm, tracker: ChangeTracker, occasion: Occasion): NextState | undefined {
     const { text: saved = '', wholeLength } = this;
-    const change = {
-      position: saved.length,
-      follows: this.lastChange?.position,
-      text: tracker.changeTo(form, { isThorough: occasion !== 'quick' }),
-    };
-    const text = `${saved}\n${change.text}`;
-    const weight = this.weight + weightOf(change.text);
-
     // Each later turn reads the changes that this one leaves, and those take longer than as much of the whole.
     const room = Math.max(occasion === 'last' ? wholeLength / 4 : wholeLength, SMALL_STATE);
-    const isOutweighed = text.length - wholeLength > room || tracker.hasShrunk;
-    const isNearLimit = text.length > LARGEST_STATE / 3 || weight > this.largestWeight / 2;
-    return isOutweighed || isNearLimit ? undefined : { text, wholeLength, weight, change, tracker };
-  }
-}
+    const longest = room - (saved.length - wholeLength);
+    const line = tracker.changeTo(form, { isThorough: occasion !== 'quick', longest });
+    if (line === undefined || line.length > longest || tracker.hasShrunk) return undefined;
 
-function whole(form: StoredForm, tracks: boolean): NextState {
-  const text = writeWhole(form);
-  const tracker = tracks ? trackerOf(form) : undefined;
-  return { text, wholeLength: text.length, weight: weightOf(text), change: undefined, tracker };
+    const [text, weight] = [`${saved}\n${line}`, this.weight + weightOf(line)];
+    const change = { position: saved.length, follows: this.lastChange?.position, text: line };
+    return this.isNearLimit(text, weight) ? undefined : { text, wholeLength, weight, change, tracker };
+  }
+
+  private whole(form: StoredForm, tracks: boolean): NextState {
+    const text = writeWhole(form);
+    const weight = weightOf(text);
+    const tracker = tracks && !this.isNearLimit(text, weight) ? trackerOf(form) : undefined;
+    return { text, wholeLength: text.length, weight, change: undefined, tracker };
+  }
+
+  /** Such a state is always written whole. Neither its changes nor its tracker may take it over the limit. */
+  private isNearLimit(text: string, weight: number): boolean {
+    return text.length > LARGEST_STATE / 3 || weight > this.largestWeight / 4;
+  }
 }

@@ -13,6 +13,12 @@ type Edit = [number: number, length: number, ...placesAndValues: Written[]];
 /** How many objects there were before it, the letter of each that it adds, and an edit for each that differs. */
 type Change = [count: number, added: string, ...edits: Edit[]];
 
+interface Comparing {
+  /** Otherwise it is quick. */
+  readonly isThorough: boolean;
+  readonly longest?: number;
+}
+
 /** An object as it was last stored. */
 class Tracked {
   readonly number: number;
@@ -50,6 +56,7 @@ export class ChangeTracker {
   private round = 1;
   private isThorough = true;
   private change: Change | undefined;
+  private room = 0;
 
   /** `stored` must be equal to what was stored whole. What lies in a field with one of these names is not meant to be changed in place. */
   constructor(stored: object, immutableFields: ReadonlySet<string>) {
@@ -63,14 +70,18 @@ export class ChangeTracker {
     return this.size < this.wholeSize / 2;
   }
 
-  /** One line of text. From now on, the tracker takes `value` to be what is stored. It throws if that cannot be stored. */
-  changeTo(value: object, { isThorough }: { isThorough: boolean }): string {
+  /**
+   * One line of text. From now on, the tracker takes `value` to be what is stored. It throws if that cannot be stored.
+   * It gives up once the line is certain to be longer than `longest`, and is then of no further use.
+   */
+  changeTo(value: object, { isThorough, longest = Number.POSITIVE_INFINITY }: Comparing): string | undefined {
     this.change = [this.objects.length, ''];
+    this.room = longest;
     this.isThorough = isThorough;
     if (isThorough) this.size = 0;
     this.round++;
     if (this.follow(value, this.root, false) !== this.root) throw new Error('The value has changed its kind.');
-    return JSON.stringify(this.change);
+    return this.room < 0 ? undefined : JSON.stringify(this.change);
   }
 
   /** Makes the changes, in place, to the value that the tracker was made with. */
@@ -155,13 +166,15 @@ export class ChangeTracker {
   }
 
   private compare(tracked: Tracked, content: readonly unknown[], isImmutable: boolean): void {
+    const storedLength = tracked.content.length;
+    // An array that grows from nothing takes room for seventeen.
+    if (storedLength === 0) tracked.content = new Array(content.length);
     const { number, container, content: stored } = tracked;
-    const storedLength = stored.length;
     let size = 0;
     const isTrusted = this.trusts(tracked, content, isImmutable);
     let edit: Edit | undefined = storedLength === content.length ? undefined : [number, content.length];
 
-    for (let place = 0; place < content.length; place++) {
+    for (let place = 0; place < content.length && this.room >= 0; place++) {
       const was = stored[place];
       let part = content[place];
       if (typeof part === 'object' && part !== null) {
@@ -169,12 +182,14 @@ export class ChangeTracker {
         const isField = container === RECORD && this.immutableFields.has(content[place - 1] as string);
         part = this.follow(part, was, isImmutable || isField);
       }
-      size += typeof part === 'string' ? part.length + 3 : 4;
+      const length = typeof part === 'string' ? part.length + 3 : 4;
+      size += length;
       if (place < storedLength && Object.is(part, was)) continue;
 
       stored[place] = part;
       if (part instanceof Tracked) part.uses++;
       if (!this.change) continue;
+      this.room -= length;
       edit ??= [number, content.length];
       edit.push(place, write(part));
     }
