@@ -61,8 +61,9 @@ export class ReadCommittedClient extends pg.Client {
 
   /** Prepares the statement at its first use, if that would last. */
   queryPrepared(text: string, values: readonly unknown[]): Promise<pg.QueryResult> {
+    // From then on only its name is sent, so that says which function it calls.
     if (this.ownsSession && !this.statementNames.has(text))
-      this.statementNames.set(text, `perdure_${this.statementNames.size}`);
+      this.statementNames.set(text, `${this.statementNames.size} ${/perdure\.\w+\(/.exec(text)?.[0]})`);
     return this.send(text, values, undefined, this.statementNames.get(text));
   }
 

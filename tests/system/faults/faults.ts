@@ -39,6 +39,12 @@ export const WATCHED_KILL: Fault = {
   strike: ({ hosts }, victim) => restart(hosts[victim], 'SIGKILL', LEASE + 2000),
 };
 
+async function arriveLate(link, functionName: string) {
+  const deliver = await link.delay(`perdure.${functionName}(`);
+  await sleep(300);
+  await Promise.race([deliver(), sleep(1000)]);
+}
+
 export const LOST_ANSWER: Fault = {
   name: "commit's answer lost",
   cards: 3,
@@ -72,6 +78,16 @@ export const FAULTS: Fault[] = [
     strike: ({ links }, victim) => links[victim].loseAnswerTo('close perdure_guard'),
   },
   {
+    name: "interim save's answer lost",
+    cards: 1,
+    strike: ({ links }, victim) => links[victim].loseAnswerTo('perdure.append_changes('),
+  },
+  {
+    name: 'interim save arrives after its connection broke',
+    cards: 1,
+    strike: ({ links }, victim) => arriveLate(links[victim % 2], 'append_changes'),
+  },
+  {
     name: "posting's answer lost",
     cards: 2,
     strike: ({ links }, victim) => links[victim].loseAnswerTo('perdure.post('),
@@ -79,13 +95,8 @@ export const FAULTS: Fault[] = [
   {
     name: 'statement arrives after its connection broke',
     cards: 3,
-    async strike({ links }, victim) {
-      const deliver = await links[victim % 2].delay(
-        `perdure.${['claim_instances', 'commit_saves', 'reserve_keys'][victim]}(`,
-      );
-      await sleep(300);
-      await Promise.race([deliver(), sleep(1000)]);
-    },
+    strike: ({ links }, victim) =>
+      arriveLate(links[victim % 2], ['claim_instances', 'commit_saves', 'reserve_keys'][victim]),
   },
   { name: 'database cut off past the lease', cards: 1, strike: ({ links }) => interrupt(links, 'cut') },
   { name: 'database restarted', cards: 1, strike: (rig) => restartDatabase(rig, 'SIGINT') },
