@@ -113,6 +113,16 @@ function compareNumbers(a: number | string, b: number | string): number {
   return Math.sign(Number(x.digits * 10n ** BigInt(x.exponent - least) - y.digits * 10n ** BigInt(y.exponent - least)));
 }
 
+/** A text as searches compare it, in any letter case. Greek has two small sigmas for one capital. */
+export function folded(text: string): string {
+  return text.toLowerCase().replaceAll('ς', 'σ');
+}
+
+/** The same in SQL. */
+export function foldedIn(expression: string): string {
+  return `replace(lower(${expression}), 'ς', 'σ')`;
+}
+
 /** As PostgreSQL orders text under the collation "C". */
 export function compareBytes(a: string, b: string): number {
   return Buffer.compare(Buffer.from(storableText(a)), Buffer.from(storableText(b)));

@@ -28,7 +28,7 @@ const fields = fc
     version: fc.constantFrom(1, 2),
     status: fc.constantFrom('active', 'idle', 'idle', 'completed'),
     waiting: fc.subarray(['Pay', 'Ship']),
-    title: maybe('réport 1', 'réport 12', 'Report 2'),
+    title: maybe('réport 1', 'réport 12', 'Report 2', 'ΟΔΟΣ 1'),
     wakeAt: maybe(FUTURE, FUTURE + 1, FUTURE + 1000),
     promoted: maybe({}, ...[...NUMBERS, ...TIMES, '', 'x', 'Y', 'é', true, null, [2]].map((n) => ({ n }))),
   })
@@ -93,7 +93,7 @@ test('terms give what the rows would, whatever has been saved, commanded or dele
     fc.record({ activity: fc.constantFrom('Pay', 'Ship') }),
     fc.record({ cause: fc.constantFrom('operator', 'fault') }),
     fc.record({ server: fc.constantFrom(...stores.map(({ owner }) => owner.server)) }),
-    fc.constantFrom('RéPORT 1', 'ort 2', '10.00', 'true', all[7].id.slice(-12), 'nothing').map((text) => ({
+    fc.constantFrom('RéPORT 1', 'ort 2', 'οδος', '10.00', 'true', all[7].id.slice(-12), 'nothing').map((text) => ({
       search: { text, ids: [all[3].id], shortIds: text.length === 12 ? [text] : [], services: SERVICES },
     })),
     fc.record({ dueFrom: due }),

@@ -143,8 +143,18 @@ function isOrdering({ operator }: WrittenComparison): boolean {
 
 /** With no plus, and no zero that says nothing. */
 function plainNumber(text: string): string | undefined {
-  const [found, minus, whole, fraction] = NUMBER.exec(text) ?? [];
+  const [found, minus, whole, fraction] = NUMBER.exec(withoutExponent(text)) ?? [];
   return found && `${minus && (whole || fraction) ? '-' : ''}${whole || '0'}${fraction ? `.${fraction}` : ''}`;
+}
+
+/** JSON writes the largest and the smallest numbers with one, and people paste what they see. */
+function withoutExponent(text: string): string {
+  const [found, sign = '', whole = '', fraction = '', exponent] =
+    /^([+−-]?)(\d+)\.?(\d*)e([+-]?\d{1,3})$/i.exec(text) ?? [];
+  if (!found) return text;
+  const point = whole.length + Number(exponent);
+  const digits = '0'.repeat(Math.max(0, -point)) + (whole + fraction).padEnd(point, '0');
+  return `${sign}${digits.slice(0, Math.max(0, point))}.${digits.slice(Math.max(0, point))}`;
 }
 
 /** The word itself, or else the only one that differs from it just in letter case. */

@@ -1,4 +1,4 @@
-import { addComparison } from '../../db/comparison.ts';
+import { addComparison, foldedIn } from '../../db/comparison.ts';
 import { endsWith, firstIdAt } from '../../db/ids.ts';
 import { Conditions } from '../../db/sql.ts';
 import { type Status, UNFINISHED } from '../contract/instance.ts';
@@ -79,14 +79,14 @@ export function addDetails(where: Conditions, selection: Narrowed): void {
   for (const comparison of selection.comparisons ?? []) addComparison(where, 'i.promoted', comparison);
 }
 
-/** No index serves this. One would slow every save, for a search that people make by hand. */
+/** This alone reads every instance. In a large farm, `terms/search-texts.ts` finds the few to try it on. */
 function addSearch(where: Conditions, { ids, shortIds, text, services }: TextSearch): void {
   const ways = [`i.id = any (${where.bind(ids)}::uuid[])`, ...shortIds.map((id) => endsWith('i.id', where.bind(id)))];
   if (services.length > 0) {
-    const wanted = `lower(${where.bind(text)})`;
-    const isValue = `exists (select from jsonb_each_text(i.promoted) where lower(value) = ${wanted})`;
+    const wanted = foldedIn(where.bind(text));
+    const isValue = `exists (select from jsonb_each_text(i.promoted) where ${foldedIn('value')} = ${wanted})`;
     ways.push(
-      `i.service = any (${where.bind(services)}::text[]) and (strpos(lower(i.title), ${wanted}) > 0 or ${isValue})`,
+      `i.service = any (${where.bind(services)}::text[]) and (strpos(${foldedIn('i.title')}, ${wanted}) > 0 or ${isValue})`,
     );
   }
   where.add(ways.join(' or '));

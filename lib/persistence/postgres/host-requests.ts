@@ -57,7 +57,10 @@ export function asking(sql: Sql, keyring: Keyring, process: { id: string; server
       if ('refusal' in answer) throw new HostRefused(answer.refusal);
       return answer.result as never;
     }
-    throw new HostSilent(process.server, `A host did not answer in ${timeoutMs / 1000} seconds.`);
+    throw new HostSilent(
+      process.server,
+      `A host did not answer in ${timeoutMs / 1000} seconds. What it was asked to do may have been done.`,
+    );
   };
 }
 

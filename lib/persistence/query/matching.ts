@@ -1,4 +1,4 @@
-import { compareBytes, holds, VALUE_TYPES } from '../../db/comparison.ts';
+import { compareBytes, folded, holds, VALUE_TYPES } from '../../db/comparison.ts';
 import type { InstanceSummary } from '../contract/instance.ts';
 import { type GroupField, type Order, type Selection, type SortValue, sortValueOf, type TextSearch } from './filter.ts';
 
@@ -31,11 +31,9 @@ export function matcherOf(selection: Selection): (instance: InstanceSummary) => 
 
 function isFound({ id, service, title, promoted }: InstanceSummary, search: TextSearch): boolean {
   if (search.ids.includes(id) || search.shortIds.some((ending) => id.endsWith(ending))) return true;
-  const wanted = search.text.toLowerCase();
-  const isValue = Object.values(promoted ?? {}).some(
-    (value) => value !== null && String(value).toLowerCase() === wanted,
-  );
-  return search.services.includes(service) && (isValue || title?.toLowerCase().includes(wanted) === true);
+  const wanted = folded(search.text);
+  const isValue = Object.values(promoted ?? {}).some((value) => value !== null && folded(String(value)) === wanted);
+  return search.services.includes(service) && (isValue || folded(title ?? '').includes(wanted));
 }
 
 /** The order of a list, in which rows from the database and from hosts are merged. Empty values come last. */
