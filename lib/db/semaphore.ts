@@ -2,7 +2,7 @@
 export class Semaphore {
   inside = 0;
   private readonly limit: () => number;
-  private readonly queue = new Set<() => void>();
+  private queue = new Set<() => void>();
 
   constructor(limit: () => number) {
     this.limit = limit;
@@ -31,6 +31,14 @@ export class Semaphore {
       };
       const timer = deadline === undefined ? undefined : setTimeout(giveUp, deadline - performance.now());
       this.queue.add(admit);
+      this.admitWaiting();
+    });
+  }
+
+  /** Ahead of all who wait. */
+  enterFirst(): Promise<void> {
+    return new Promise((admit) => {
+      this.queue = new Set([admit, ...this.queue]);
       this.admitWaiting();
     });
   }

@@ -245,6 +245,33 @@ test.for([
   expect(await ledger()).toEqual(['caught']);
 });
 
+test('an instance that has met several crashes gets the next connection, however many wait for one', async () => {
+  const [begun, ends] = [[], []];
+  let isOver = false;
+  const hold = ({ instanceId }) =>
+    isOver ? undefined : new Promise((end) => begun.push(instanceId) && ends.push(end));
+  const service = serviceOf({ later: (w) => w.sequence(w.delay('1 min'), w.transaction('Hold', hold)) });
+  const kit = await inPostgres({ services: [service] });
+  const ids = [];
+  for (let n = 0; n < 10; n++) {
+    ids.push((await kit.client(service).Start({ id: `${n}` })).instanceId);
+    await kit.advance('1 ms');
+  }
+  await sql('update perdure.instances set crashes = 2 where id = $1', [ids.at(-1)]);
+
+  kit.clock.moveTo(kit.clock.now() + 60_000);
+  const advanced = kit.advance('1 ms');
+  const waiting = "select from perdure.instances where id = any ($1) and waiting = '{Hold}'";
+  await expect.poll(async () => [begun.length, (await sql(waiting, [ids])).length]).toEqual([4, 10]);
+  ends[0]();
+  await expect.poll(() => begun).toHaveLength(5);
+  isOver = true;
+  for (const end of ends) end();
+  await advanced;
+
+  expect(begun).toContain(ids.at(-1));
+});
+
 test('a lost connection is no fault of the step, which runs again', async () => {
   let runs = 0;
   const cut = async ({ db }) =>

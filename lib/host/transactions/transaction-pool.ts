@@ -18,12 +18,12 @@ export class TransactionPool {
   }
 
   /** Rejects only with `DatabaseUnavailable`. */
-  async open(service: string): Promise<OpenTransaction> {
+  async open(service: string, { isUrgent }: { readonly isUrgent: boolean }): Promise<OpenTransaction> {
     const gates = [this.gateOf(service), this.all];
     const leave = (): void => {
       for (const gate of gates) gate.leave();
     };
-    for (const gate of gates) if (!gate.tryEnter()) await gate.enter();
+    for (const gate of gates) if (!gate.tryEnter()) await (isUrgent ? gate.enterFirst() : gate.enter());
     try {
       return new OpenTransaction(await this.database.lend(), leave);
     } catch (error) {

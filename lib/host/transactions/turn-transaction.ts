@@ -55,12 +55,12 @@ export class TurnTransaction {
     return this.kept;
   }
 
-  /** Rejects if the database has gone away, which is no fault of the step's. */
-  async run(step: TransactionStep): Promise<StepOutcome> {
+  /** Rejects if the database has gone away, which is no fault of the step's. An urgent step gets the next free connection. */
+  async run(step: TransactionStep, urgency: { readonly isUrgent: boolean }): Promise<StepOutcome> {
     if (!this.pool) return step.run(clientWithoutDatabase());
     this.returned = undefined;
     for (let tries = 1; ; tries++) {
-      const outcome = await this.runIn(this.kept?.transaction ?? (await this.pool.open(this.service)), step);
+      const outcome = await this.runIn(this.kept?.transaction ?? (await this.pool.open(this.service, urgency)), step);
       // After a deadlock it can run again at once, unless earlier steps still hold locks, or it would need another permit.
       const mayRunAgain = !this.kept && !step.hasLimit && tries < MOST_DEADLOCKS;
       if (!mayRunAgain || outcome.kind !== 'threw' || causeOf(outcome.error)?.code !== DEADLOCK) return outcome;

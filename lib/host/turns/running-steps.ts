@@ -143,7 +143,9 @@ export class RunningSteps {
     this.running.set(step.id, step);
     if (ready.isTransaction) {
       this.transaction = step;
-      this.instance.transaction.run(step).then(end, (error: Error) => end({ kind: 'cut-off', error }));
+      // Every crash counts against an instance until it ends a step, so one that has met several must not wait in a long queue.
+      const isUrgent = this.instance.crashes > 1;
+      this.instance.transaction.run(step, { isUrgent }).then(end, (error: Error) => end({ kind: 'cut-off', error }));
     } else {
       step.start(end);
     }
