@@ -28,7 +28,7 @@ interface BatchOptions<Item> {
 export class Batch<Item, Result> {
   private readonly execute: (items: Item[]) => Promise<Result[]>;
   private readonly options: BatchOptions<Item>;
-  /** One for each group that has items waiting, in the order of their turns. A `Map` would keep all that has passed through it from being collected early. */
+  /** One for each group that has items waiting, in the order of their turns. */
   private readonly queues: Queue<Item, Result>[] = [];
   private isRunning = false;
 

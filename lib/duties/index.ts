@@ -6,5 +6,5 @@ import { vacuuming } from './vacuuming.ts';
 
 /** The duties that hosts and consoles share, so that they go on while only one of the two runs. */
 export function farmDuties(): Duty[] {
-  return [shipping(), tidying, vacuuming, retention()];
+  return [shipping(), tidying, vacuuming(), retention()];
 }

@@ -45,3 +45,15 @@ test.for([true, false])(
     expect(await submit(`deleted ${isOn}`)).toMatchObject({ status: 410, instance: first.instance });
   },
 );
+
+test('an answer that 0.1.0 has kept is given again for its body, and for no other', async () => {
+  await persist(true);
+  const send = (amount) => call(`${EXPENSES}/Submit`, { amount, description: 'Taxi' }, 'from 0.1.0');
+  const first = await send(12);
+  // What the code of 0.1.0 makes of that body.
+  const hash = '82e38ef9-d215-833c-a324-d585f3526b1c';
+  await farm.sql('update perdure.answers set request_hash = $1 where instance_id = $2', [hash, first.instance]);
+
+  expect(await send(12)).toMatchObject({ instance: first.instance, body: first.body });
+  expect((await send(13)).body.code).toBe('idempotency-mismatch');
+});

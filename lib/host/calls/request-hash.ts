@@ -6,7 +6,7 @@ export function requestHashOf(body: unknown): string {
   return idOfText(JSON.stringify([sorted(body)]));
 }
 
-/** The answers that 0.1.0 has kept have this one, which takes five times as long. */
+/** The answers that 0.1.0 has kept have this one, which takes several times as long. */
 export function firstRequestHashOf(body: unknown): string {
   return derivedId(encodeValue(asMaps(body)));
 }

@@ -39,8 +39,16 @@ export type Evidence = Awaited<ReturnType<typeof gather>>;
 
 /** What the clients were told, what the steps did, what is stored and what the console shows, once all is quiet. */
 export async function gather({ cluster, folder, admin }: Rig, { orders, deals }: Clients, faults: Struck[]) {
-  const deadline = performance.now() + SETTLING_TIME;
-  while ((await cluster.query(UNSETTLED))[0].count !== '0' && performance.now() < deadline) await sleep(200);
+  // A long queue for a limit takes its time. Only what has stopped shrinking is stranded.
+  for (
+    let fewest = Number.POSITIVE_INFINITY, since = performance.now();
+    performance.now() < since + SETTLING_TIME;
+    await sleep(200)
+  ) {
+    const count = Number((await cluster.query(UNSETTLED))[0].count);
+    if (count === 0) break;
+    if (count < fewest) [fewest, since] = [count, performance.now()];
+  }
 
   const stored = async (service: string) =>
     (await cluster.query(`${SELECT_INSTANCES} where service = '${service}'`)).map(({ state, inbox, ...row }) => ({
