@@ -39,3 +39,8 @@ export async function whileRunning<Result>(
     for (const path of [server?.folder ?? folder, folder]) rmSync(path, { recursive: true, force: true });
   }
 }
+
+export function databaseOf({ database }: Running): Database {
+  if (!database) throw new Error('The engine has been started without a database.');
+  return database;
+}

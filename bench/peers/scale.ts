@@ -1,14 +1,13 @@
 // Runs the expense cycle on Perdure alone: at each monitoring level, beside many stored instances, and for a long time.
 // Usage: npm run bench:scale -- [instances] [minutes]
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Sql } from '../../lib/db/sql.ts';
-import { measureBacklog } from '../../lib/persistence/postgres/outbox.ts';
 import { listProcesses } from '../../lib/persistence/postgres/processes.ts';
 import { LEVELS, type Level } from '../../lib/settings/schema.ts';
-import { figure, milliseconds, percentile, printTable } from '../support/measuring.ts';
+import { figure, percentile, printTable } from '../support/measuring.ts';
 import { perdureAt } from './engines.ts';
 import { park, runLoad } from './load.ts';
-import { type Running, whileRunning } from './running.ts';
+import { databaseOf, type Running, whileRunning } from './running.ts';
+import { steadyLoad } from './steady-load.ts';
 
 const [FEW, MANY, MINUTES] = [10_000, Number(process.argv[2] ?? 1_000_000), Number(process.argv[3] ?? 10)];
 const ROUNDS = 5;
@@ -16,17 +15,13 @@ const ROUNDS = 5;
 /** V8 hands memory back once the process has been quiet for a while. */
 const SETTLING = 30_000;
 
-const UPKEEP = `
-  select (select num_done from pg_stat_checkpointer) as checkpoints,
-         (select sum(autovacuum_count) from pg_stat_user_tables where relname in ('instances', 'keys', 'entries')) as vacuums`;
-
 await whileRunning(perdureAt(4701), async (full) => {
   await memory(full);
   await whileRunning(perdureAt(4702), async (empty) => {
     await inTurns('stored at first', { none: async () => empty, [figure(MANY)]: async () => full });
     await inTurns('monitoring', Object.fromEntries(LEVELS.map((level) => [level, () => monitoredAt(level, empty)])));
   });
-  await steadyLoad(full);
+  await steadyLoad(full, MINUTES);
 });
 
 async function memory(running: Running): Promise<void> {
@@ -38,7 +33,7 @@ async function memory(running: Running): Promise<void> {
     await park(running.engine, more);
     const loaded = running.residentMiB();
     do await sleep(1000);
-    while ((await listProcesses(sqlOf(running))).some(({ report }) => report.loadedInstances > 0));
+    while ((await listProcesses(databaseOf(running).sql)).some(({ report }) => report.loadedInstances > 0));
     await sleep(SETTLING);
     rows.push([waiting, loaded, running.residentMiB()].map(figure));
   }
@@ -67,34 +62,11 @@ async function inTurns(heading: string, cases: Record<string, () => Promise<Runn
 }
 
 async function monitoredAt(level: Level, running: Running): Promise<Running> {
-  await sqlOf(running)(
+  await databaseOf(running).sql(
     `with revised as (update perdure.farm set revision = revision + 1)
      insert into perdure.settings (scope, name, value) values ('farm', 'monitoring', to_jsonb($1::text))
      on conflict (scope, name, temporary) do update set value = excluded.value`,
     [level],
   );
   return running;
-}
-
-async function steadyLoad(running: Running): Promise<void> {
-  const rows: unknown[][] = [];
-  for (let minute = 1; minute <= MINUTES; minute++) {
-    const durations: number[] = [];
-    const { perSecond } = await runLoad(running.engine, { callers: 64, seconds: 60 }, async (caller, number) =>
-      durations.push(await milliseconds(() => caller.cycle(number))),
-    );
-    const { seconds } = await measureBacklog(sqlOf(running));
-    const [upkeep = {}] = await sqlOf(running)(UPKEEP);
-    const figures = [perSecond, percentile(durations, 0.99), percentile(durations, 1), seconds * 1000];
-    rows.push([minute, ...[...figures, running.residentMiB()].map(figure), upkeep.checkpoints, upkeep.vacuums]);
-  }
-  printTable(
-    ['minute', 'cycles/s', 'p99 ms', 'longest ms', 'tracking lag ms', 'MiB', 'checkpoints so far', 'vacuums so far'],
-    rows,
-  );
-}
-
-function sqlOf({ database }: Running): Sql {
-  if (!database) throw new Error('Perdure has been started without its database.');
-  return database.sql;
 }

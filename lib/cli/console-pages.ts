@@ -1,5 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
 import { packageRoot } from '../db/package-root.ts';
 import { refuseUnlessSmall } from '../wire/announced-size.ts';
 import type { ConsoleDesigner } from './console-designer.ts';
@@ -17,7 +19,11 @@ export async function loadPages(designer: ConsoleDesigner, variables: Record<str
     NEXT_TELEMETRY_DISABLED: '1',
     NEXT_MANUAL_SIG_HANDLE: '1',
   });
-  const { default: next } = await import('next');
+  // The build has left its own small copy of Next.js here, with the configuration that this copy cannot load by itself.
+  const fromBuild = createRequire(join(packageRoot(), '.next/package.json'));
+  const { config } = fromBuild('./required-server-files.json') as { config: object };
+  process.env.__NEXT_PRIVATE_STANDALONE_CONFIG = JSON.stringify(config);
+  const next = fromBuild('next') as typeof import('next').default;
   const pages = next({ dir: packageRoot(), dev: false });
 
   // It announces each stage of its own start, which says nothing to an operator.

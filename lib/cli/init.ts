@@ -2,7 +2,7 @@ import { appendFileSync, copyFileSync, existsSync, readdirSync, readFileSync, wr
 import { join } from 'node:path';
 import { packageRoot } from '../db/package-root.ts';
 
-const SCRIPTS = { start: 'perdure start', dev: 'perdure dev', test: 'node --import jiti/register --test *.test.ts' };
+const SCRIPTS = { start: 'perdure start', dev: 'perdure dev', test: 'node --import perdure/register --test *.test.ts' };
 
 const TYPESCRIPT = {
   compilerOptions: {

@@ -46,6 +46,9 @@ describe('the short fault run', () => {
     ['a stranded message', 'everyInboxAddsUp', ({ storedDeals }) => storedDeals[0].inbox.push({ isSetAside: false })],
     ['an orphan', 'noOrphan', ({ parts }) => Object.assign(parts[0], { status: 'idle' })],
     ['a child started twice', 'noOrphan', ({ parts }) => parts.push({ ...parts[0], id: 'twin' })],
+    ['a repair made twice', 'everyReviewOnce', ({ storedReviews }) => storedReviews[0].variables.log.unshift('scored')],
+    ['two answers that both counted', 'everyReviewOnce', ({ reviews }) => reviews[0].acknowledged.push('lead', 'head')],
+    ['a task left open', 'everyReviewOnce', ({ tasks }) => Object.assign(tasks[0], { isOpen: true })],
     ['a missed occurrence', 'everyOccurrenceOnce', ({ billings }) => billings.shift()],
     ['a doubled occurrence', 'everyOccurrenceOnce', ({ billings }) => billings.push({ ...billings[0], id: 'twin' })],
     [

@@ -19,6 +19,7 @@ test('the package holds the command, the console, the schemas and the manual, an
   const [{ files }] = JSON.parse(await run('.', 'npm', 'pack', '--ignore-scripts', '--dry-run', '--json'));
   const folders = new Set(files.flatMap(({ path }) => /^(\.next|examples)\/[^/]+\/|^[^/.]+\//.exec(path)?.[0] ?? []));
   expect([...folders].sort()).toEqual([
+    '.next/node_modules/',
     '.next/server/',
     '.next/static/',
     'dist/',
@@ -42,6 +43,8 @@ test('from the tarball, in a path with spaces: init, test, check the types, and 
     '--engine-strict',
     join(outside, packed.trim().split('\n').at(-1)),
   );
+  const [megabytes] = (await run(project, 'du', '-sm', '--apparent-size', 'node_modules')).split('\t');
+  expect(Number(megabytes)).toBeLessThan(250);
   await run(project, 'npx', 'perdure', 'init');
   expect(await run(project, 'npm', 'test')).toMatch(/pass 1\b/);
   expect(await run(project, resolve('node_modules/.bin/tsc'), '--skipLibCheck', 'false')).toBe('');

@@ -3,6 +3,7 @@ import { groupBy } from '../../../lib/db/grouping.ts';
 import { everyLedgerRowOnce, everyOccurrenceOnce, noLimitExceeded } from './billing-rules.ts';
 import { everyInboxAddsUp, noOrphan } from './deal-rules.ts';
 import type { Evidence } from './evidence.ts';
+import { everyReviewOnce } from './review-rules.ts';
 
 const STEPS = ['Reserve', 'Check', 'Price', 'Ship', 'Bill'];
 /** How long after a stall a host may still be catching up. */
@@ -105,6 +106,7 @@ const RULES = {
   everyTimerOnce,
   everyInboxAddsUp,
   noOrphan,
+  everyReviewOnce,
   everyOccurrenceOnce,
   noLimitExceeded,
   everyLedgerRowOnce,

@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { chanceOf } from './chance.ts';
 import { PAPERS } from './deal-services.ts';
+import { carryOutReview, planReview, type ReviewLedger } from './reviewer.ts';
 import type { Rig } from './rig.ts';
 
 const ITEMS_PER_ORDER = 8;
-/** One caller in so many makes deals, and the others place orders. */
-const CALLERS_PER_DEALER = 8;
+/** In each team of callers two make deals, one has reviews done, and the others place orders. */
+const TEAM = 16;
 const GIVE_UP_AFTER = 120_000;
 
 /** A message and its final answer, as its sender knows them. */
@@ -37,6 +38,7 @@ export interface DealLedger {
 export class Clients {
   readonly orders: OrderLedger[] = [];
   readonly deals: DealLedger[] = [];
+  readonly reviews: ReviewLedger[] = [];
   /** Calls that have had their final answer. Repeats count once. */
   calls = 0;
   repeats = 0;
@@ -52,15 +54,19 @@ export class Clients {
     this.seed = seed;
     this.running = Promise.all(
       Array.from({ length: count }, async (_, index) => {
-        while (!this.isStopping) await (index % CALLERS_PER_DEALER === 0 ? this.makeDeals() : this.placeOrder());
+        const job = [this.makeDeals, this.makeDeals, this.review][index % TEAM] ?? this.placeOrder;
+        while (!this.isStopping) await job.call(this);
       }),
     );
   }
 
   /** Resolves once the orders under way are placed. */
-  stop() {
+  async stop() {
     this.isStopping = true;
-    return this.running;
+    await this.running;
+    // The console can show a commit that a failover then undoes. Only an acknowledgement is sure to last.
+    for (const review of this.reviews)
+      if (review.id && review.acknowledged.length === 0) await carryOutReview(this.rig, review);
   }
 
   private async placeOrder() {
@@ -133,6 +139,15 @@ export class Clients {
       const [found] = (await this.rig.admin('GET', `/instances?key=${encodeURIComponent(name)}`)).body.items;
       if (found) await this.rig.admin('POST', `/instances/${found.id}/${command}`, { reason: 'A race' });
     });
+  }
+
+  private async review() {
+    const name = `review ${this.reviews.length}`;
+    const review = planReview(name, chanceOf(this.seed, name));
+    this.reviews.push(review);
+    const body = { name, isBroken: review.change === 'skip' };
+    review.id = (await this.call({ path: 'reviews/Review', operation: 'Ask', key: name, body })).body?.id;
+    if (review.id) await carryOutReview(this.rig, review);
   }
 
   private async call({ path = 'shop/Order', operation, key, body, host = undefined }, acceptsSuspension = false) {

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { openState } from '../../../lib/persistence/encryption/sealing.ts';
 import { variablesOf } from '../../../lib/workflow/interpreter/snapshot.ts';
 import { readSnapshot } from '../../../lib/workflow/interpreter/state-format.ts';
 import { decodeValue } from '../../../lib/workflow/values/storable.ts';
@@ -11,7 +12,7 @@ const DETAILS_READ = 200;
 const SETTLING_TIME = 60_000;
 
 const UNSETTLED = `
-  select (select count(*) from perdure.instances where service in ('Order', 'Deal', 'Part') and status <> 'suspended' and wake_at is not null)
+  select (select count(*) from perdure.instances where service in ('Order', 'Deal', 'Part', 'Review') and status <> 'suspended' and wake_at is not null)
        + (select count(*) from perdure.instances where service = 'Billing' and status in ('active', 'idle'))
        + (select count(*) from perdure.outbox) as count`;
 
@@ -26,6 +27,9 @@ const SELECT_OCCURRENCES = `
          json_agg(r) as runs
   from (select date_part('epoch', due_at) * 1000 as "dueAt", instance_id as "instanceId", outcome from perdure.schedule_runs) r`;
 
+const SELECT_TASKS = `
+  select instance_id as "instanceId", answered_by as "answeredBy", closed_at is null as "isOpen" from perdure.tasks`;
+
 export interface Struck {
   name: string;
   stalls: boolean;
@@ -38,7 +42,11 @@ export interface Struck {
 export type Evidence = Awaited<ReturnType<typeof gather>>;
 
 /** What the clients were told, what the steps did, what is stored and what the console shows, once all is quiet. */
-export async function gather({ cluster, folder, admin }: Rig, { orders, deals }: Clients, faults: Struck[]) {
+export async function gather(
+  { cluster, folder, admin, keyring }: Rig,
+  { orders, deals, reviews }: Clients,
+  faults: Struck[],
+) {
   // A long queue for a limit takes its time. Only what has stopped shrinking is stranded.
   for (
     let fewest = Number.POSITIVE_INFINITY, since = performance.now();
@@ -53,8 +61,11 @@ export async function gather({ cluster, folder, admin }: Rig, { orders, deals }:
   const stored = async (service: string) =>
     (await cluster.query(`${SELECT_INSTANCES} where service = '${service}'`)).map(({ state, inbox, ...row }) => ({
       ...row,
-      variables: variablesOf(readSnapshot(state)),
-      inbox: inbox.map(({ content, is_set_aside }) => ({ ...decodeValue(content), isSetAside: is_set_aside })),
+      variables: variablesOf(readSnapshot(openState(keyring, { id: row.id, state }).state)),
+      inbox: inbox.map(({ content, is_set_aside }) => ({
+        ...decodeValue(keyring.open(content, row.id)),
+        isSetAside: is_set_aside,
+      })),
     }));
   const [instances, storedDeals, parts] = [await stored('Order'), await stored('Deal'), await stored('Part')];
 
@@ -86,6 +97,9 @@ export async function gather({ cluster, folder, admin }: Rig, { orders, deals }:
   return {
     orders,
     deals,
+    reviews,
+    storedReviews: await stored('Review'),
+    tasks: await cluster.query(SELECT_TASKS),
     faults,
     instances,
     storedDeals,

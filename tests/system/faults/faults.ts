@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Chance } from './chance.ts';
 import { LEASE, type Rig } from './rig.ts';
@@ -55,6 +57,14 @@ export const FAULTS: Fault[] = [
   { name: 'host killed', cards: 5, strike: ({ hosts }, victim) => restart(hosts[victim], 'SIGKILL') },
   WATCHED_KILL,
   { name: 'host drained', cards: 2, strike: ({ hosts }, victim) => restart(hosts[victim], 'SIGTERM') },
+  {
+    name: 'an edit deployed to one host after another',
+    cards: 1,
+    async strike({ folder, hosts }) {
+      writeFileSync(join(folder, `${Date.now()}.edit`), '');
+      for (const host of hosts) await restart(host, 'SIGTERM');
+    },
+  },
   {
     name: 'host frozen past its lease',
     cards: 1,

@@ -19,6 +19,8 @@ export async function runFaults(
   rig: Rig,
   { seed, faults, calls, callers = 64, kinds = FAULTS, sendsKeys = true, onFault = (_line: string) => {} },
 ) {
+  await rig.admin('PATCH', '/settings?scope=service:test/reviews/Review', { currentVersion: 1 });
+  while ((await rig.admin('GET', '/servers')).body.items.some((server) => !server.hasAppliedSettings)) await sleep(100);
   await startNeighbours(rig);
   const chance = chanceOf(seed, 'faults');
   const clients = Object.assign(new Clients(rig, seed, callers), { sendsKeys });

@@ -1,4 +1,4 @@
-// npm run faults -- [--seed 1] [--faults 200] [--calls 500000]
+// npm run faults -- [--seed 1] [--faults 200] [--calls 500000] [--encrypted]
 import { parseArgs } from 'node:util';
 import { groupBy } from '../../../lib/db/grouping.ts';
 import { check } from './checker.ts';
@@ -8,11 +8,14 @@ import { startRig } from './rig.ts';
 
 const defaults = { seed: 1, faults: 200, calls: 500_000, callers: 256 };
 const { values } = parseArgs({
-  options: Object.fromEntries(Object.keys(defaults).map((name) => [name, { type: 'string' }])),
+  options: {
+    ...Object.fromEntries(Object.keys(defaults).map((name) => [name, { type: 'string' }])),
+    encrypted: { type: 'boolean' },
+  },
 });
 const plan = Object.fromEntries(Object.entries(defaults).map(([name, value]) => [name, Number(values[name] ?? value)]));
 
-const rig = await startRig();
+const rig = await startRig({ isEncrypted: values.encrypted });
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => rig.stop().then(() => process.exit(130)));
 console.log(`The farm's logs are in ${rig.folder}. They stay if the run fails.`);
 
@@ -51,6 +54,9 @@ try {
     'deals, each with a crossing send': evidence.storedDeals.length,
     'deals cancelled or terminated': evidence.storedDeals.filter(({ status }) => status !== 'completed').length,
     children: evidence.parts.length,
+    'reviews, each with rival answers': evidence.reviews.length,
+    'reviews skipped, moved, migrated or reassigned': evidence.reviews.filter(({ change }) => change !== 'nothing')
+      .length,
     occurrences: evidence.billings.length,
     'attempts under a limit': evidence.attempts.length,
     'ledger rows': evidence.ledger.length,

@@ -6,6 +6,7 @@ import { defineConfig, defineService, z } from 'perdure';
 import { LIMITS } from './billing-rules.ts';
 import { billing, booked } from './billing-service.ts';
 import { dealServices } from './deal-services.ts';
+import { reviewServices } from './review-service.ts';
 
 const ledger = openSync(join(process.env.STEP_LEDGERS, `${process.pid}.steps`), 'a');
 
@@ -105,6 +106,7 @@ export default defineConfig({
     test: {
       shop: { open: true, services: [order] },
       deals: { open: true, services: dealServices },
+      reviews: { open: true, services: reviewServices },
       billing: [billing],
       neighbours: { open: true, services: neighbours },
     },

@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { Agent, request } from 'node:http';
 import { tmpdir } from 'node:os';
@@ -8,6 +9,7 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { Cluster } from '../../../examples/farm/cluster.ts';
 import { nginx, PERDURE, perdure, pgbouncer } from '../../../examples/farm/parts.ts';
+import { Keyring } from '../../../lib/persistence/encryption/keyring.ts';
 import { createLink } from '../../support/link.ts';
 
 export const LEASE = 2000;
@@ -20,7 +22,7 @@ export type Rig = Awaited<ReturnType<typeof startRig>>;
  * The example farm with a breakable link from each process to whichever server is the primary.
  * The third host goes through PgBouncer.
  */
-export async function startRig() {
+export async function startRig({ isEncrypted = false } = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'perdure-faults-'));
   const cluster = new Cluster(folder);
   const agent = new Agent({ keepAlive: true });
@@ -60,7 +62,9 @@ export async function startRig() {
     for (let count = 0; count < 4; count++) links.push(await createLink(() => cluster.primary.port));
     const pooler = await pgbouncer(cluster.url(links[2].port), { folder });
 
-    const variables = { STEP_LEDGERS: folder };
+    const encryptionKey = isEncrypted ? randomBytes(32).toString('hex') : undefined;
+    const keyring = new Keyring({ encryptionKey });
+    const variables = { STEP_LEDGERS: folder, PERDURE_ENCRYPTION_KEY: encryptionKey };
     const hosts = await Promise.all(
       [links[0], links[1], pooler].map(({ port }, index) =>
         perdure(['host', '--config', CONFIG], {
@@ -72,7 +76,12 @@ export async function startRig() {
       ),
     );
     const balancer = await nginx(hosts, { folder });
-    const pages = await perdure(['console'], { folder, name: 'console', databaseUrl: cluster.url(links[3].port) });
+    const pages = await perdure(['console'], {
+      folder,
+      name: 'console',
+      databaseUrl: cluster.url(links[3].port),
+      variables,
+    });
     parts.push(balancer, pooler, pages, ...hosts);
 
     const { stdout } = await promisify(execFile)(
@@ -96,7 +105,7 @@ export async function startRig() {
     const { status } = await admin('PATCH', '/settings?scope=farm', { lease: `${LEASE}ms` });
     if (status !== 200) throw new Error(`Setting the lease was answered with ${status}.`);
     await Promise.all(hosts.map((host) => host.start()));
-    return { folder, cluster, links, hosts, balancer, pooler, pages, send, admin, stop };
+    return { folder, cluster, links, hosts, balancer, pooler, pages, keyring, send, admin, stop };
   } catch (error) {
     await stop();
     throw error;
