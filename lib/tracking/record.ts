@@ -22,6 +22,7 @@ export const RECORD_KINDS = {
   'activity.faulted': { code: 3, bit: 3, level: 'errors', severity: 'error' },
   'instance.faulted': { code: 4, bit: 4, level: 'errors', severity: 'error' },
   'step.retrying': { code: 5, bit: 5, level: 'errors', severity: 'warning' },
+  // Only 0.1.0 has written this one, and its records must still be read.
   'message.dropped': { code: 6, bit: 6, level: 'errors', severity: 'warning' },
   'message.set-aside': { code: 31, bit: 6, level: 'errors', severity: 'warning' },
   'custom.warning': { code: 7, bit: 7, level: 'errors', severity: 'warning' },

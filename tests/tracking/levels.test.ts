@@ -15,7 +15,6 @@ const ADDED_BY = {
     'custom.error',
     'custom.warning',
     'instance.faulted',
-    'message.dropped',
     'message.set-aside',
     'step.retrying',
   ],

@@ -640,7 +640,7 @@ export const CASES = [
     trace: 's< =active | a s~ =completed',
   },
   {
-    name: 'a declared fault drops a message from the inbox, and a step beside it is not disturbed',
+    name: 'a declared fault sets a message of the inbox aside, and a step beside it is not disturbed',
     tree: (w, t) =>
       w.sequence(
         w.parallel([

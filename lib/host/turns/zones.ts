@@ -57,8 +57,9 @@ export class Zones {
   }
 
   /**
-   * Handles the next message of the inbox that a receive waits for, and resolves to whether there was one. It was
-   * acknowledged long ago, so no caller can be told of a fault. A declared one drops it, and any other keeps it for a resume.
+   * Handles the next message of the inbox that a receive waits for, and resolves to whether there was one. Its sender
+   * already has its 202, and cannot be told of a fault. A declared fault sets the message aside. Any other suspends the
+   * instance, and the message waits for the resume.
    */
   async takeMessage(): Promise<boolean> {
     const { instance } = this;

@@ -8,7 +8,7 @@ type Observation =
   | `instance.${Ending | 'faulted' | 'recovered'}`
   | `activity.${'started' | 'waiting' | 'completed' | 'cancelled' | 'faulted'}`
   | 'step.retrying'
-  | `message.${'dropped' | 'set-aside'}`
+  | 'message.set-aside'
   | 'variables.changed';
 
 /** All that the interpreter knows of the world. */

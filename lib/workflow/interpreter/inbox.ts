@@ -101,11 +101,18 @@ export class Inbox {
     return { item, zone: this.interpreter.accept(frame, reading.message) };
   }
 
-  /** For a message whose receive has answered with a fault that its operation declares. Its sender is long gone. */
-  refuse({ kind, position, content }: MessageItem, fault: FaultInfo): void {
-    this.remove(position);
-    if (kind === 'start') this.refuseStart(fault);
-    else this.interpreter.environment.observe('message.dropped', content.operation, reportOf(fault));
+  /**
+   * For a message whose receive has thrown a fault that its operation declares. A child's parent gets that fault. Any
+   * other sender already has its 202, so the message is set aside for an operator.
+   */
+  refuse(item: MessageItem, fault: FaultInfo): void {
+    if (item.kind === 'start') {
+      this.remove(item.position);
+      this.refuseStart(fault);
+    } else {
+      this.messages = this.messages.filter(({ position }) => position !== item.position);
+      this.setAside(item, reportOf(fault));
+    }
   }
 
   /** Ends a child, whose parent then gets the fault. */
@@ -154,10 +161,13 @@ export class Inbox {
         continue;
       }
       const reading = this.read(item);
-      const detail = 'problem' in reading ? { message: reading.problem } : undefined;
-      this.changed().setAside.push(item.position);
-      interpreter.environment.observe('message.set-aside', item.content.operation, detail);
+      this.setAside(item, 'problem' in reading ? { message: reading.problem } : undefined);
     }
+  }
+
+  private setAside({ position, content }: MessageItem, cause: object | undefined): void {
+    this.changed().setAside.push(position);
+    this.interpreter.environment.observe('message.set-aside', content.operation, cause);
   }
 
   private nextMatch(): { item: MessageItem; frame: Frame } | undefined {
