@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { firstIdAt } from '../../lib/db/ids.ts';
 import { eventually } from '../support/farm.ts';
 import { startPacedFarm } from './pacing.ts';
 
@@ -60,6 +61,30 @@ test('a backfill runs each occurrence of its period in turn, and a second one on
 test('a run keeps its outcome when its instance is deleted', async () => {
   await farm.bulk({ command: 'delete', filter: { service: 'Monthly' } });
   expect(await outcomesOf('Monthly')).toEqual(Array(3).fill('completed'));
+});
+
+test('a backfill is refused where the record has been trimmed, unless it may run occurrences again', async () => {
+  const backfill = (from, again = false) =>
+    api.raw('POST', `${pathOf('Nightly')}/backfill`, { from, to: '2024-01-01', again, dryRun: true });
+  // As a backfill's are, they were due long before they were recorded.
+  const addLines = (count, recordedAt) =>
+    farm.sql(
+      `insert into perdure.schedule_runs (id, service, name, cause, outcome, due_at)
+       select overlay($1 placing lpad(n::text, 12, '0') from 25)::uuid, 'Nightly', 'Timer', 'backfill', 'discarded', '2020-01-01'
+       from generate_series(1, $2) as n`,
+      [firstIdAt(recordedAt), count],
+    );
+  const oldest = Date.parse('2022-06-01T12:00:00Z');
+
+  await addLines(9990, oldest);
+  expect((await backfill('2021-01-01')).body.runs).toBe(3);
+  await addLines(10, oldest + 1);
+  expect(await backfill('2021-01-01')).toMatchObject({
+    status: 409,
+    body: { detail: expect.stringContaining('which occurrences up to 2022-06-01T12:00:00.000Z have run') },
+  });
+  expect((await backfill('2021-01-01', true)).body.runs).toBe(3);
+  expect((await backfill('2022-06-02')).body.runs).toBe(1);
 });
 
 test('run now is refused while a run is unfinished, unless the overlap is allowed', async () => {

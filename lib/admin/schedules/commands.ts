@@ -82,9 +82,11 @@ export const backfillSchedule = defineUseCase(
       if (times.length > LONGEST_STRETCH)
         throw new AdminError('invalid-input', 'The period has more than 1,000 occurrences. Backfill it in parts.');
 
-      const taken = await stored.takenTimes(sql, { service: input.service, name: input.schedule }, from, last);
+      const schedule = { service: input.service, name: input.schedule };
+      const taken = await stored.takenTimes(sql, schedule, from, last);
       const leftOut = new Set(taken.flatMap(({ dueAt, isWaiting }) => (isWaiting || !input.again ? dueAt : [])));
       const wanted = times.filter((time) => !leftOut.has(time));
+      if (!input.again) assertOnRecord(wanted, await stored.trimmedUntil(sql, schedule));
       change.enqueue(wanted.map((dueAt) => ({ dueAt, cause: 'backfill', by: session.actor.name })));
       const [firstDueAt, lastDueAt] = [wanted.at(0), wanted.at(-1)].map((time) =>
         time === undefined ? null : isoTime(time),
@@ -139,6 +141,16 @@ function instantOf(text: string, timeZone: string): number {
 
 function assertDeclared({ state }: ScheduleChange): void {
   if (state.isRetired) throw new AdminError('refused', 'Its service no longer declares this schedule.');
+}
+
+/** An occurrence with no run on record has not run only if the record still reaches back to it. */
+function assertOnRecord(times: readonly number[], trimmedUntil: number | undefined): void {
+  if (trimmedUntil === undefined || times.every((time) => time > trimmedUntil)) return;
+  throw new AdminError(
+    'refused',
+    `A schedule keeps only its last 10,000 lines, so this one no longer knows which occurrences up to ${isoTime(trimmedUntil)} have run. ` +
+      'Begin after that time, or also run the occurrences that have run before (--again).',
+  );
 }
 
 async function hasUnfinishedRun({ state: { unfinished }, waiting }: ScheduleChange, sql: Sql): Promise<boolean> {

@@ -1,4 +1,4 @@
-import { firstIdAt } from '../../db/ids.ts';
+import { firstIdAt, timeOfId } from '../../db/ids.ts';
 import { FLUSH_AT_COMMIT } from '../../db/session-settings.ts';
 import { type Sql, storableJson } from '../../db/sql.ts';
 import type { Status } from '../contract/instance.ts';
@@ -43,6 +43,11 @@ const SELECT_TALLIES = `
 const SELECT_TAKEN = `
   select round(date_part('epoch', due_at) * 1000) as "dueAt", outcome = 'waiting' as "isWaiting" from perdure.schedule_runs
   where service = $1 and name = $2 and due_at between $3 and $4 and (outcome = 'waiting' or instance_id is not null)`;
+
+// `write_schedule.sql` deletes the runs that come after this one.
+const SELECT_OLDEST_KEPT = `
+  select id from perdure.schedule_runs
+  where service = $1 and name = $2 and outcome <> 'waiting' order by id desc offset ${RUNS_KEPT - 1} limit 1`;
 
 export interface RunWithStatus {
   readonly run: contract.ScheduleRun;
@@ -111,6 +116,15 @@ export function takenTimes(
   to: number,
 ): Promise<{ dueAt: number; isWaiting: boolean }[]> {
   return sql(SELECT_TAKEN, [service, name, timestamp(from), timestamp(to)]);
+}
+
+/**
+ * Once a schedule's record is full, the latest due time whose run may have been deleted from it. Runs are deleted in the
+ * order in which they were recorded, and none is recorded before it is due. Their due times say less, since a backfill's are old.
+ */
+export async function trimmedUntil(sql: Sql, { service, name }: contract.ScheduleId): Promise<number | undefined> {
+  const [oldest] = await sql<{ id: string }>(SELECT_OLDEST_KEPT, [service, name]);
+  return oldest && timeOfId(oldest.id);
 }
 
 export async function isAnyUnfinished(sql: Sql, instanceIds: readonly string[]): Promise<boolean> {
