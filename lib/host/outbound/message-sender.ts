@@ -55,7 +55,8 @@ export class MessageSender {
           : 'unreachable';
       if (!(error instanceof CallError)) throw error;
       if (!error.isRetryable) throw new Fault(error.code, error.message, dataOf(error, message, service.sensitive));
-      throw Object.assign(error, { message: error.message.startsWith(to) ? error.message : `${to}: ${error.message}` });
+      // `post` words the answers of a URL. A service's own refusal does not say whose it is.
+      throw 'url' in message.to ? error : Object.assign(error, { message: `${to}: ${error.message}` });
     } finally {
       traced?.end(outcome === 'delivered' ? undefined : outcome);
       recorder.add(
