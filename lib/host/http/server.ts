@@ -5,13 +5,15 @@ import { CallError, refusal } from '../../wire/call-error.ts';
 import { drain } from '../../wire/draining.ts';
 import { explainListenError } from '../../wire/listening.ts';
 import type { Metrics } from '../telemetry/metrics.ts';
-import { type Front, routeJson, sendProblem } from './json.ts';
+import { sendProblem } from './errors.ts';
+import { routeJson } from './json.ts';
+import type { RouteParts } from './routing.ts';
 import { routeSoap, soapPathsOf, warnOfUnmapped } from './soap.ts';
 
 /** A sender has this long to deliver a whole message. */
 const REQUEST_TIME = 30_000;
 
-interface HttpParts extends Front {
+interface HttpParts extends RouteParts {
   readonly accepting: Accepting;
   readonly metrics: Metrics;
   isHealthy(): boolean;

@@ -14,8 +14,9 @@ import type { Call } from '../calls/call.ts';
 import { otherShape } from '../calls/refusals.ts';
 import type { HostedService } from '../services/hosted-service.ts';
 import type { MemoryHold } from '../services/memory.ts';
-import { errorHeaders, type Front, fromConnection, refused } from './json.ts';
+import { errorHeaders, recordRefusal } from './errors.ts';
 import { readMessage } from './message-body.ts';
+import { type RouteParts, callFieldsOf } from './routing.ts';
 
 const MEDIA_TYPES: Readonly<Record<SoapVersion, string>> = { s: 'text/xml', s12: 'application/soap+xml' };
 
@@ -28,7 +29,7 @@ export function writeWsdl(contract: SoapContract, address: string): string {
 
 /** One SOAP call, from its bytes to its answer. In between it is a call like any other. */
 export class SoapExchange {
-  private readonly front: Front;
+  private readonly parts: RouteParts;
   private readonly service: HostedService;
   private readonly request: FastifyRequest;
   private readonly reply: FastifyReply;
@@ -36,18 +37,16 @@ export class SoapExchange {
   private memory: MemoryHold | undefined;
   private called: CalledOperation | undefined;
 
-  constructor(front: Front, service: HostedService, request: FastifyRequest, reply: FastifyReply) {
-    this.front = front;
+  constructor(parts: RouteParts, service: HostedService, request: FastifyRequest, reply: FastifyReply) {
+    this.parts = parts;
     this.service = service;
     this.request = request;
     this.reply = reply;
   }
 
   async run(): Promise<FastifyReply> {
-    const {
-      front: { dispatcher },
-      service,
-    } = this;
+    const { service } = this;
+    const { dispatcher } = this.parts;
     let call: Call;
     try {
       call = await this.readCall();
@@ -57,7 +56,7 @@ export class SoapExchange {
       const isUnread = thrown instanceof UnreadableBody && this.envelope !== undefined;
       if (isUnread && (await dispatcher.isForAnotherHost(known)))
         return this.fail(dispatcher.reject(known, otherShape(service.name)));
-      const error = refused(dispatcher, known, thrown);
+      const error = recordRefusal(dispatcher, known, thrown);
       return this.fail(error, thrown instanceof EnvelopeError ? thrown.fault : {});
     }
 
@@ -72,11 +71,8 @@ export class SoapExchange {
   }
 
   private async readCall(): Promise<Call> {
-    const {
-      front: { callers },
-      service,
-      request,
-    } = this;
+    const { service, request } = this;
+    const { callers } = this.parts;
     const { headers } = request;
     callers.verify(service, undefined, headers);
 
@@ -101,12 +97,12 @@ export class SoapExchange {
 
     const { operation } = called;
     const caller = callers.verify(service, operation, headers);
-    return { service, operation, body: called.readRequest(), caller, memory, ...fromConnection(request) };
+    return { service, operation, body: called.readRequest(), caller, memory, ...callFieldsOf(request) };
   }
 
   private fail(thrown: unknown, override: Partial<FaultContent> = {}): FastifyReply {
     if (!(thrown instanceof CallError)) {
-      this.front.log.error({ err: thrown }, 'A SOAP call has failed.');
+      this.parts.log.error({ err: thrown }, 'A SOAP call has failed.');
       return this.fail(refusal('workflow-fault', 'The request has failed.'));
     }
     errorHeaders(this.reply, thrown).code(KEPT_STATUSES.includes(thrown.status) ? thrown.status : 500);

@@ -3,16 +3,16 @@ import type { FastifyInstance } from 'fastify';
 import { contractOf } from '../../soap/contract.ts';
 import { refusal } from '../../wire/call-error.ts';
 import { ConfigError } from '../config.ts';
-import { addressOf, describedVersion, type Front, type ServicePath, serviceAt } from './json.ts';
+import { addressOf, describedVersion, type RouteParts, type ServicePath, serviceAt } from './routing.ts';
 
 const SERVICE = '/:site/:application/:service';
 
 /** A host whose callers all use JSON never loads the XML libraries. */
 const loadSoap = (): Promise<typeof import('./soap-exchange.ts')> => import('./soap-exchange.ts');
 
-export function routeSoap(app: FastifyInstance, front: Front): void {
+export function routeSoap(app: FastifyInstance, parts: RouteParts): void {
   app.post<{ Params: ServicePath }>(SERVICE, async (request, reply) => {
-    const service = serviceAt(front.services, request.params);
+    const service = serviceAt(parts.services, request.params);
     if (
       service.deployment.versions.every(({ soap }) => soap === false) ||
       /json/i.test(request.headers['content-type'] ?? '')
@@ -21,12 +21,12 @@ export function routeSoap(app: FastifyInstance, front: Front): void {
       throw refusal('address-not-found', `Send JSON to this address followed by an operation: ${operations}.`);
     }
     const { SoapExchange } = await loadSoap();
-    return new SoapExchange(front, service, request, reply).run();
+    return new SoapExchange(parts, service, request, reply).run();
   });
 
   app.get<{ Params: ServicePath; Querystring: Record<string, string> }>(SERVICE, async (request, reply) => {
-    const service = serviceAt(front.services, request.params);
-    front.callers.verify(service, undefined, request.headers);
+    const service = serviceAt(parts.services, request.params);
+    parts.callers.verify(service, undefined, request.headers);
     const definition = describedVersion(service);
     const { soap } = definition;
     if (soap === false || !Object.keys(request.query).some((name) => /^(single)?wsdl$/i.test(name))) {
@@ -39,7 +39,7 @@ export function routeSoap(app: FastifyInstance, front: Front): void {
 }
 
 /** Leads each extra path to its service, in any case of letters as IIS did. Nothing if no service has one. */
-export function soapPathsOf({ services }: Pick<Front, 'services'>): ((request: IncomingMessage) => string) | undefined {
+export function soapPathsOf({ services }: Pick<RouteParts, 'services'>): ((request: IncomingMessage) => string) | undefined {
   const targets = new Map<string, string>();
   for (const { deployment } of services) {
     const target = `/${deployment.site}/${deployment.application}/${deployment.name}`;
@@ -53,7 +53,7 @@ export function soapPathsOf({ services }: Pick<Front, 'services'>): ((request: I
   return ({ url = '/' }) => url.replace(/^[^?]*/, (path) => targets.get(path.toLowerCase()) ?? path);
 }
 
-export function warnOfUnmapped({ services, log }: Pick<Front, 'services' | 'log'>): void {
+export function warnOfUnmapped({ services, log }: Pick<RouteParts, 'services' | 'log'>): void {
   for (const { deployment } of services) {
     for (const definition of deployment.versions) {
       const { name, version } = definition;
