@@ -20,8 +20,8 @@ import { Limits } from './limits/limits.ts';
 import { Commander } from './operator/commander.ts';
 import { Repairs } from './operator/repairs.ts';
 import { hostRequestsOf } from './operator/request-handlers.ts';
+import { fetchWithoutTimeout } from './outbound/fetch-without-timeout.ts';
 import { MessageSender } from './outbound/message-sender.ts';
-import { patientFetch } from './outbound/patient-fetch.ts';
 import { Scheduler } from './scheduling/scheduler.ts';
 import { Schedules } from './scheduling/schedules.ts';
 import { deploy } from './services/deployment-check.ts';
@@ -32,7 +32,7 @@ import { LoadMeter } from './telemetry/load.ts';
 import { Metrics } from './telemetry/metrics.ts';
 import { Spans } from './telemetry/spans.ts';
 import { Tracker } from './telemetry/tracker.ts';
-import { TroubleLog } from './telemetry/trouble-log.ts';
+import { WarningLog } from './telemetry/warning-log.ts';
 import { TransactionPool } from './transactions/transaction-pool.ts';
 import { AfterSave } from './turns/after-save.ts';
 import { Claims } from './turns/claims.ts';
@@ -79,13 +79,13 @@ export class Engine {
   consoleUrl = 'http://127.0.0.1:4700';
   private readonly config: Config;
   private readonly server: string;
-  private readonly troubles: TroubleLog;
+  private readonly warnings: WarningLog;
   private readonly lifecycle: { phase: Lifecycle['phase'] } = { phase: 'serving' };
 
   constructor(options: EngineOptions) {
     const { config, server, clock, log, dependencies, peers, reloadsAtEverySave = false } = options;
     const { lifecycle, accepting } = this;
-    const troubles = new TroubleLog(log);
+    const warnings = new WarningLog(log);
     const spans = new Spans();
     const memory = new HostMemory();
     const ids = new TimedIds();
@@ -126,17 +126,17 @@ export class Engine {
       services,
       peers,
       spans,
-      fetch: options.fetch ?? patientFetch,
+      fetch: options.fetch ?? fetchWithoutTimeout,
       dispatch: (call) => dispatcher.dispatch(call),
     });
 
-    const releaser = new Releaser(lifecycle, troubles);
+    const releaser = new Releaser(lifecycle, warnings);
     const transactions = options.transactions && new TransactionPool(options.transactions, services);
     const claims = new Claims({ clock, ids, services, tracker, releaser, afterSave, transactions, reloadsAtEverySave });
     const turns: Turns = new Turns(
       {
         clock,
-        troubles,
+        warnings,
         lifecycle,
         tracker,
         spans,
@@ -150,7 +150,7 @@ export class Engine {
     const scheduler: Scheduler = new Scheduler({
       clock,
       log,
-      troubles,
+      warnings,
       lifecycle,
       stores,
       services,
@@ -169,7 +169,7 @@ export class Engine {
       turns,
     });
     const schedules: Schedules = new Schedules({ ...shared, book: books.schedules, ids, services, peers });
-    const commander: Commander = new Commander({ services, tracker, scheduler, limits, schedules, turns, troubles });
+    const commander: Commander = new Commander({ services, tracker, scheduler, limits, schedules, turns, warnings });
     const dispatcher: Dispatcher = new Dispatcher({
       clock,
       log,
@@ -181,7 +181,7 @@ export class Engine {
       scheduler,
       afterSave,
       peers,
-      troubles,
+      warnings,
       tracker,
       metrics,
       spans,
@@ -192,9 +192,9 @@ export class Engine {
     this.clock = clock;
     this.stores = stores;
     this.tracker = tracker;
-    this.troubles = troubles;
+    this.warnings = warnings;
     this.metrics = metrics;
-    this.load = new LoadMeter({ clock, log, troubles, stores, services, turns });
+    this.load = new LoadMeter({ clock, log, warnings, stores, services, turns });
     this.services = services;
     this.turns = turns;
     this.scheduler = scheduler;
@@ -245,6 +245,6 @@ export class Engine {
     for (const { idleInstances } of this.services) idleInstances.stop();
     await this.turns.stop();
     await this.limits.stop();
-    this.troubles.summarise();
+    this.warnings.summarise();
   }
 }

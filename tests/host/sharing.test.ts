@@ -6,7 +6,7 @@ import { Batch } from '../../lib/db/batch.ts';
 import { HostMemory, MemoryHold, MemoryShare, MIB } from '../../lib/host/services/memory.ts';
 import { Pacer } from '../../lib/host/services/pacer.ts';
 import { weightOf } from '../../lib/host/services/weight.ts';
-import { TroubleLog } from '../../lib/host/telemetry/trouble-log.ts';
+import { WarningLog } from '../../lib/host/telemetry/warning-log.ts';
 import { MemoryStore } from '../../lib/persistence/memory/memory-store.ts';
 import { saveOf } from '../support/saves.ts';
 
@@ -50,10 +50,10 @@ test('a batch takes from each group in turn, and a heavy item goes alone', async
 
 test('the first failure of a kind is logged, and its repeats are counted', () => {
   const warn = vi.fn();
-  const troubles = new TroubleLog({ warn });
-  for (let file = 0; file < 100; file++) troubles.report('It failed.', new Error(`File ${file} is full.`));
-  troubles.report('It failed.', new Error('No route.'));
-  troubles.summarise();
+  const warnings = new WarningLog({ warn });
+  for (let file = 0; file < 100; file++) warnings.report('It failed.', new Error(`File ${file} is full.`));
+  warnings.report('It failed.', new Error('No route.'));
+  warnings.summarise();
   expect(warn.mock.calls.map(([, text]) => text)).toEqual([
     'It failed. File 0 is full.',
     'It failed. No route.',

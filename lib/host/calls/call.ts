@@ -17,7 +17,7 @@ export interface Call {
   readonly sender?: string;
   readonly traceparent?: string;
   readonly tracestate?: string;
-  /** An operator who sends in a caller's place means one instance, whatever the keys say. */
+  /** The only instance that the call may reach. An operator who sends a message in a caller's place sets it. */
   readonly instanceId?: string;
   /** The memory that its body takes, if that was read from a connection. */
   readonly memory?: MemoryHold;

@@ -21,7 +21,7 @@ import { IdempotencyReservation, type ReservationParts } from './idempotency-res
 import type { IncomingMessage } from './incoming-message.ts';
 import { type PostingParts, postToInbox } from './posting.ts';
 import {
-  assertMeant,
+  assertIntendedInstance,
   busyTooLong,
   callFailed,
   declaredFault,
@@ -112,7 +112,8 @@ export class Delivery {
     const { admission } = this.call.service;
     const { began } = this.records;
     const messageWeight = this.memory.bytes;
-    const tryOnce = (): Promise<Attempt> => this.attempt().catch((error: unknown) => this.unlessAnswered(error));
+    const tryOnce = (): Promise<Attempt> =>
+      this.attempt().catch((error: unknown) => this.answerOfDuplicateOrThrow(error));
     try {
       // The more calls wait, the less often each asks the store, so that together they do not swamp it.
       for (let pause = 1; ; pause = Math.min(pause * 2, Math.max(LONGEST_PAUSE, admission.waiting))) {
@@ -191,7 +192,7 @@ export class Delivery {
   private async deliverTo(instance: ClaimedInstance): Promise<Attempt> {
     const { id, execution, context } = instance;
     const { definition } = execution;
-    assertMeant(this.call, id);
+    assertIntendedInstance(this.call, id);
     const message = this.message.for(definition);
     // What fell due before the call goes first, so that a late approval never beats its deadline.
     const hindrance = instance.suspendRequested ? 'suspended' : instance.hasWorkDue ? 'busy' : 'waiting';
@@ -231,7 +232,7 @@ export class Delivery {
     if (hindrance === 'busy' && mayStillWait && performance.now() - records.began < ON_THE_SPOT_MS - LONGEST_PAUSE)
       return { kind: 'try-again', busyId: id };
 
-    assertMeant(call, id);
+    assertIntendedInstance(call, id);
     message.for(endpoint.definition);
     const result = await postToInbox(this.parts, this.contextIn(store), id, message, records);
     if (result === 'posted') return this.answered(store, id, undefined);
@@ -286,7 +287,7 @@ export class Delivery {
    * A reservation ends with a lease, or with a crash of the database. A duplicate may then have got
    * ahead, and be the very reason for this refusal. Its answer is ours too.
    */
-  private async unlessAnswered(error: unknown): Promise<Attempt> {
+  private async answerOfDuplicateOrThrow(error: unknown): Promise<Attempt> {
     const reserving = error instanceof CallError ? await this.reservation?.renew() : undefined;
     if (!reserving || reserving.kind === 'ours') throw error;
     return reserving.kind === 'answered' ? reserving : this.startOver();

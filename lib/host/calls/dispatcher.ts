@@ -7,7 +7,7 @@ import type { MemoryHold } from '../services/memory.ts';
 import type { Metrics } from '../telemetry/metrics.ts';
 import { type Spans, untraced } from '../telemetry/spans.ts';
 import type { Tracker } from '../telemetry/tracker.ts';
-import type { TroubleLog } from '../telemetry/trouble-log.ts';
+import type { WarningLog } from '../telemetry/warning-log.ts';
 import type { Answer, Call } from './call.ts';
 import { CallRecorder, type PartialCall } from './call-recorder.ts';
 import { CALL_TIMEOUT_MS, Delivery, type DeliveryParts } from './delivery.ts';
@@ -17,7 +17,7 @@ import { answerQuery } from './query.ts';
 import { callFailed, otherShape, outOfMemory } from './refusals.ts';
 
 interface DispatcherParts extends DeliveryParts {
-  readonly troubles: TroubleLog;
+  readonly warnings: WarningLog;
   readonly tracker: Tracker;
   readonly metrics: Metrics;
   readonly spans: Spans;
@@ -124,7 +124,7 @@ export class Dispatcher {
       this.parts.log.error({ service: service.name, operation, err: thrown }, 'A call has failed.');
       return callFailed();
     }
-    this.parts.troubles.report('A call was answered with 503.', thrown, { service: service.name });
+    this.parts.warnings.report('A call was answered with 503.', thrown, { service: service.name });
     return refusal(
       'store-unavailable',
       'The store did not answer, so the call may or may not have taken effect. Send it again with the same Idempotency-Key.',

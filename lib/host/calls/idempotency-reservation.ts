@@ -3,7 +3,7 @@ import { refusal } from '../../wire/call-error.ts';
 import type { StoreRouter } from '../store-router.ts';
 import type { Releaser } from '../turns/releaser.ts';
 import { type Attempt, TRY_AGAIN } from './call.ts';
-import { firstRequestHashOf } from './request-hash.ts';
+import { legacyRequestHashOf } from './request-hash.ts';
 
 /** If the key is not ours, another call with it has been answered, or is still under way. */
 export type Reserving = { readonly kind: 'ours' } | Attempt;
@@ -86,7 +86,8 @@ export class IdempotencyReservation {
   private async reserveIn(store: InstanceStore): Promise<ReserveResult> {
     const result = await store.reserve(this.reservation);
     if (result.kind !== 'mismatch') return result;
-    return store.reserve({ ...this.reservation, requestHash: firstRequestHashOf(this.body) });
+    // The key may have been answered by 0.1.0, which hashed the body in another way.
+    return store.reserve({ ...this.reservation, requestHash: legacyRequestHashOf(this.body) });
   }
 
   private adopt(startId: string | undefined): void {

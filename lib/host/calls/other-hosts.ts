@@ -3,8 +3,9 @@ import type { JsonSchema, Outline } from '../../workflow/definition/outline.ts';
 import type { PartialCall } from './call-recorder.ts';
 
 /**
- * Whether one of these outlines has the operation otherwise than this host does, and would take the body. Without
- * a body, it is enough that it has the operation. Without an operation, that it has any which this host lacks.
+ * Whether another host might take a call that this host cannot read. That is so if one of their outlines has a request
+ * schema for the operation that this host lacks, and the body fits it. A SOAP call may fail before its body is known,
+ * and then such a schema is enough. If even its operation is unknown, any operation that this host lacks is enough.
  */
 export function isForAnotherHost({ service, operation, body }: PartialCall, others: readonly Outline[]): boolean {
   const own = service.deployment.versions.map((version) =>

@@ -9,11 +9,11 @@ import { scrubAll } from '../../workflow/values/scrub.ts';
 import type { Clock } from '../clock.ts';
 import type { MemoryHold } from '../services/memory.ts';
 import type { StoreRouter } from '../store-router.ts';
-import { LARGEST_STATE_UNASKED, stateWithin } from '../turns/stored-state.ts';
+import { LARGEST_INLINE_STATE, readStateIfRoom } from '../turns/stored-state.ts';
 import type { Answer, Call } from './call.ts';
 import type { IncomingMessage } from './incoming-message.ts';
 import {
-  assertMeant,
+  assertIntendedInstance,
   callFailed,
   declaredFault,
   notFound,
@@ -53,12 +53,12 @@ export async function answerQuery(
   const { id: instanceId, version, status } = save;
   const definition = service.version(version);
   if (!definition) throw versionUnavailable(service.name, version, instanceId);
-  assertMeant(call, instanceId);
+  assertIntendedInstance(call, instanceId);
   const { request } = message.for(definition);
   const query = definition.queries.get(operation);
   if (!query) return undefined;
 
-  const state = await stateWithin({ service, store }, save, cachedState, memory);
+  const state = await readStateIfRoom({ service, store }, save, cachedState, memory);
   if (state === undefined) throw outOfMemory();
   const snapshot = readIfPossible(state);
   if (!snapshot) throw callFailed();
@@ -91,7 +91,7 @@ async function find(stores: StoreRouter, { service }: Call, { keys }: IncomingMe
     for (const key of keys) {
       const target = { service: service.name, key };
       const cached = service.idleInstances.find(target);
-      const save = await store.read({ ...target, cached, largest: LARGEST_STATE_UNASKED });
+      const save = await store.read({ ...target, cached, largest: LARGEST_INLINE_STATE });
       const found = save && { store, save, cachedState: cached?.state };
       if (found && !isFinished(found.save.status)) return found;
       if (found && found.save.id > (finished?.save.id ?? '')) finished = found;

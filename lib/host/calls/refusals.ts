@@ -63,8 +63,8 @@ export function inboxFull(isSuspended: boolean): CallError {
   return refusal(isSuspended ? 'instance-suspended' : 'throttled', detail);
 }
 
-/** An operator who sends in a caller's place means one instance. */
-export function assertMeant({ instanceId }: { instanceId?: string }, foundId: string): void {
+/** An operator who sends a message in a caller's place names the instance, and the message's key must lead to that one. */
+export function assertIntendedInstance({ instanceId }: { instanceId?: string }, foundId: string): void {
   if (instanceId !== undefined && instanceId !== foundId)
     throw refusal('invalid-message', "The message's key leads to another instance.", foundId);
 }

@@ -6,8 +6,8 @@ export function requestHashOf(body: unknown): string {
   return idOfText(JSON.stringify([sorted(body)]));
 }
 
-/** The answers that 0.1.0 has kept have this one, which takes several times as long. */
-export function firstRequestHashOf(body: unknown): string {
+/** The hash of 0.1.0, which the answers that it has kept still have. It takes several times as long to compute. */
+export function legacyRequestHashOf(body: unknown): string {
   return derivedId(encodeValue(asMaps(body)));
 }
 

@@ -23,7 +23,7 @@ import { logFault } from '../turns/turn-errors.ts';
 import type { Turns } from '../turns/turns.ts';
 
 /** How long an answer waits for an instance that is at work. A person is watching. */
-const PATIENCE_MS = 15_000;
+const ANSWER_TIMEOUT_MS = 15_000;
 const LONGEST_PAUSE = 100;
 
 interface AnswerParts {
@@ -37,7 +37,7 @@ interface AnswerParts {
   readonly scheduler: Pick<Scheduler, 'wakeNow'>;
 }
 
-const WITHOUT_A_CLAIM = {
+const OUTCOME_IF_UNCLAIMED = {
   missing: 'closed',
   finished: 'closed',
   busy: 'busy',
@@ -62,7 +62,7 @@ export class TaskAnswers {
     if (!service?.settings.running) return { kind: 'unavailable' };
 
     const began = performance.now();
-    const deadline = began + PATIENCE_MS;
+    const deadline = began + ANSWER_TIMEOUT_MS;
     try {
       for (let pause = 5; ; pause = Math.min(2 * pause, LONGEST_PAUSE)) {
         const outcome = await service.admission.inSlot(began, deadline, () => this.attempt(service, given));
@@ -84,9 +84,9 @@ export class TaskAnswers {
     const memory = service.admission.holdMemory();
     try {
       const instance = await claims.claim({ service, store, recorder: service.recorder() }, { id }, memory);
-      if (instance.kind !== 'claimed') return { kind: WITHOUT_A_CLAIM[instance.kind] };
+      if (instance.kind !== 'claimed') return { kind: OUTCOME_IF_UNCLAIMED[instance.kind] };
 
-      const { hindrance, answer } = checked(instance, given);
+      const { hindrance, answer } = checkAnswer(instance, given);
       if (!hindrance) return await this.serve(instance, given, answer, memory);
       await instance.release();
       if (hindrance.kind === 'busy') scheduler.wakeNow(store, { id, service: service.name });
@@ -133,7 +133,7 @@ export class TaskAnswers {
 }
 
 /** Either the answer as the task's schema reads it, or why the instance does not take it now. */
-function checked(instance: ClaimedInstance, given: TaskAnswer): { hindrance?: AnswerOutcome; answer?: unknown } {
+function checkAnswer(instance: ClaimedInstance, given: TaskAnswer): { hindrance?: AnswerOutcome; answer?: unknown } {
   const { execution, suspendRequested, hasWorkDue } = instance;
   const schema = execution.openTasks().get(given.taskId);
   if (!schema) return { hindrance: { kind: 'closed' } };

@@ -15,7 +15,7 @@ export class Connections {
   readonly transactions: Database;
   /** For duties, and for tracking. */
   readonly background: Databases;
-  /** Each pool, with its part of twenty connections and the fewest that it can work with. */
+  /** Each pool, with how many of every twenty connections it gets, and the fewest that it can work with. */
   private readonly pools: readonly (readonly [Database, part: number, least: number])[];
 
   /** `onDoubt` is called when a statement of a turn goes unanswered. */

@@ -85,20 +85,20 @@ export class Heartbeat {
     await this.endFormerLease();
     const report = await this.report();
     const askedAt = performance.now();
-    const pulse = await beat(database.sql, lease.id, report, this.leaseLength);
-    clock.follow(pulse.now, askedAt);
-    member.consoleUrl = pulse.consoleUrl ?? member.consoleUrl;
+    const result = await beat(database.sql, lease.id, report, this.leaseLength);
+    clock.follow(result.now, askedAt);
+    member.consoleUrl = result.consoleUrl ?? member.consoleUrl;
 
-    if (pulse.renewed) this.renewedAt = askedAt;
+    if (result.renewed) this.renewedAt = askedAt;
     else this.parts.log.warn('The lease has run out. Other hosts may have taken over what this one was running.');
-    for (const { id, request } of pulse.requests) void this.answer(id, request);
-    if (!pulse.renewed || lease.isInDoubt) await this.replaceLease();
+    for (const { id, request } of result.requests) void this.answer(id, request);
+    if (!result.renewed || lease.isInDoubt) await this.replaceLease();
 
-    const hasChanged = pulse.revision !== this.revision;
-    if (hasChanged) await this.applySettings(pulse.revision);
-    if (pulse.workSignal !== this.workSignal) member.scheduler.sweepSoon();
-    this.workSignal = pulse.workSignal;
-    return hasChanged || !pulse.renewed;
+    const hasChanged = result.revision !== this.revision;
+    if (hasChanged) await this.applySettings(result.revision);
+    if (result.workSignal !== this.workSignal) member.scheduler.sweepSoon();
+    this.workSignal = result.workSignal;
+    return hasChanged || !result.renewed;
   }
 
   private async replaceLease(): Promise<void> {

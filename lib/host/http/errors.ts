@@ -5,7 +5,11 @@ import type { Call } from '../calls/call.ts';
 import type { Dispatcher } from '../calls/dispatcher.ts';
 
 /** Puts on record a call that did not get as far as the dispatcher, and returns the error to answer with. */
-export function recordRefusal(dispatcher: Dispatcher, call: Pick<Call, 'service' | 'operation'>, thrown: unknown): unknown {
+export function recordRefusal(
+  dispatcher: Dispatcher,
+  call: Pick<Call, 'service' | 'operation'>,
+  thrown: unknown,
+): unknown {
   const error = thrown instanceof UnreadableBody ? refusal(thrown.code, thrown.message) : thrown;
   return error instanceof CallError ? dispatcher.reject(call, error) : error;
 }

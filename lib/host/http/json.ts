@@ -4,7 +4,7 @@ import type { Call } from '../calls/call.ts';
 import { recordRefusal } from './errors.ts';
 import { readMessage } from './message-body.ts';
 import { openApiOf } from './openapi.ts';
-import { addressOf, describedVersion, type RouteParts, callFieldsOf, type ServicePath, serviceAt } from './routing.ts';
+import { addressOf, callFieldsOf, describedVersion, type RouteParts, type ServicePath, serviceAt } from './routing.ts';
 
 export function routeJson(app: FastifyInstance, { services, dispatcher, callers }: RouteParts): void {
   app.post<{ Params: ServicePath & { operation: string } }>(

@@ -16,7 +16,7 @@ import type { HostedService } from '../services/hosted-service.ts';
 import type { MemoryHold } from '../services/memory.ts';
 import { errorHeaders, recordRefusal } from './errors.ts';
 import { readMessage } from './message-body.ts';
-import { type RouteParts, callFieldsOf } from './routing.ts';
+import { callFieldsOf, type RouteParts } from './routing.ts';
 
 const MEDIA_TYPES: Readonly<Record<SoapVersion, string>> = { s: 'text/xml', s12: 'application/soap+xml' };
 

@@ -39,7 +39,9 @@ export function routeSoap(app: FastifyInstance, parts: RouteParts): void {
 }
 
 /** Leads each extra path to its service, in any case of letters as IIS did. Nothing if no service has one. */
-export function soapPathsOf({ services }: Pick<RouteParts, 'services'>): ((request: IncomingMessage) => string) | undefined {
+export function soapPathsOf({
+  services,
+}: Pick<RouteParts, 'services'>): ((request: IncomingMessage) => string) | undefined {
   const targets = new Map<string, string>();
   for (const { deployment } of services) {
     const target = `/${deployment.site}/${deployment.application}/${deployment.name}`;

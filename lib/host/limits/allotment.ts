@@ -5,14 +5,14 @@ import type { Waiter } from './limit-queue.ts';
 import { markOf } from './permits.ts';
 
 /** How many of a lane's next waiters other hosts are told of. Beyond these, hosts that see different lanes keep no order. */
-const TOLD_OF = 32;
+const MOST_PUBLISHED = 32;
 
 export interface Allotment {
   readonly granted: readonly { readonly waiter: Waiter; readonly time: number }[];
   readonly next: Share['next'];
 }
 
-/** One entry for each of their steps that has no permit from any host, in the order of the queue, up to `most`. */
+/** Lists each waiter once for each of its steps that has no permit from any host, in the order of the queue, up to `most`. */
 export function unserved(waiters: readonly Waiter[], promised: readonly string[], most: number): Waiter[] {
   const permits = groupBy(promised, (mark) => mark);
   const steps: Waiter[] = [];
@@ -41,7 +41,7 @@ export function allot(
   return {
     granted: steps.slice(0, count).map((waiter, index) => ({ waiter, time: times[index] as number })),
     next: Object.fromEntries(
-      Array.from(left, ([lane, own]) => [lane, own.slice(0, TOLD_OF).map(({ since }) => since)]),
+      Array.from(left, ([lane, own]) => [lane, own.slice(0, MOST_PUBLISHED).map(({ since }) => since)]),
     ),
   };
 }

@@ -139,7 +139,10 @@ export class Limit {
     return false;
   }
 
-  /** When a deploy is rolled back, no host need start. So one whose config says otherwise keeps offering its own. */
+  /**
+   * Declares this host's rules again whenever the stored ones differ. A rollback may only stop the newer hosts, and then
+   * no host starts that would declare the earlier rules.
+   */
   private async read(): Promise<StoredLimit> {
     const { name, declared, parts } = this;
     const stored = await parts.book.read(name);
@@ -190,7 +193,10 @@ export class Limit {
     return granted.map(({ waiter }) => waiter);
   }
 
-  /** Those of instances that have been suspended or have gone on otherwise. One that is being woken is in no queue, and keeps its. */
+  /**
+   * Takes back the permits of instances that no longer wait, because they were suspended or have gone on. An instance
+   * that is being woken is in no queue either, but keeps its permits.
+   */
   private takeBackUnwanted(waiters: readonly Waiter[], takesAll: boolean): void {
     const wanted = new Map(waiters.map(({ id, count }) => [id, count]));
     for (const id of this.permits.holders.keys())

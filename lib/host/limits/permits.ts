@@ -5,7 +5,7 @@ import type { Clock } from '../clock.ts';
 /** Code that ignores its abort still counts against the concurrency, but not for ever. */
 const COUNTS_AFTER_ABORT_MS = 60_000;
 
-/** Leave for one attempt. */
+/** Permission for one attempt of a step that has a limit. */
 export interface Permit {
   /** The author's code is about to run. */
   begin(): void;

@@ -5,7 +5,7 @@ import { recordCommand } from '../../tracking/command-records.ts';
 import type { Scheduler } from '../scheduling/scheduler.ts';
 import type { HostedServices } from '../services/hosted-services.ts';
 import type { Tracker } from '../telemetry/tracker.ts';
-import type { TroubleLog } from '../telemetry/trouble-log.ts';
+import type { WarningLog } from '../telemetry/warning-log.ts';
 import type { Turns } from '../turns/turns.ts';
 
 interface CommanderParts {
@@ -15,7 +15,7 @@ interface CommanderParts {
   readonly limits: { exchangeSoon(): void };
   readonly schedules: { reviewSoon(): void };
   readonly turns: Pick<Turns, 'lookForChanges'>;
-  readonly troubles: TroubleLog;
+  readonly warnings: WarningLog;
 }
 
 /** Commands instances from inside a host, puts that on record, and acts on it at once. */
@@ -49,12 +49,12 @@ export class Commander {
   }
 
   private async actAtOnce(): Promise<void> {
-    const { scheduler, limits, schedules, turns, troubles } = this.parts;
+    const { scheduler, limits, schedules, turns, warnings } = this.parts;
     scheduler.sweepSoon();
     limits.exchangeSoon();
     schedules.reviewSoon();
     await turns
       .lookForChanges()
-      .catch((error) => troubles.report('Running steps could not be told of a command.', error));
+      .catch((error) => warnings.report('Running steps could not be told of a command.', error));
   }
 }

@@ -2,10 +2,10 @@ import { groupBy } from '../../db/grouping.ts';
 import type { InstanceStore } from '../../persistence/contract/store.ts';
 import type { Ask } from '../../persistence/postgres/host-requests.ts';
 
-/** So few start here at once. Another host hears of its share only at its next heartbeat. */
-const FEW = 8;
+/** This many children always start on this host, since another hears of its share only at its next heartbeat. */
+const STARTED_HERE = 8;
 
-/** A larger family lasts until every host's sweep has found it. */
+/** No host is offered more. With so many children, every host's sweep finds the rest before this host has run them. */
 const LARGEST_SHARE = 256;
 const OFFER_MS = 1000;
 
@@ -32,7 +32,7 @@ export class ChildSpreader {
 
   spread(store: InstanceStore, children: readonly Child[]): void {
     for (const [service, family] of groupBy(children, (child) => child.service)) {
-      const own = store.capabilities?.isVisibleToConsoles ? FEW : family.length;
+      const own = store.capabilities?.isVisibleToConsoles ? STARTED_HERE : family.length;
       for (const child of family.slice(0, own)) this.parts.wake(store, child);
       if (family.length > own) void this.share(store, service, family.slice(own));
     }

@@ -9,7 +9,7 @@ import type { HostedService } from '../services/hosted-service.ts';
 import type { HostedServices } from '../services/hosted-services.ts';
 import type { RunSlot } from '../services/run-slots.ts';
 import type { StoreRouter } from '../store-router.ts';
-import type { TroubleLog } from '../telemetry/trouble-log.ts';
+import type { WarningLog } from '../telemetry/warning-log.ts';
 import type { ClaimedInstance } from '../turns/claimed-instance.ts';
 import type { Claims } from '../turns/claims.ts';
 import type { Turn } from '../turns/turn.ts';
@@ -28,7 +28,7 @@ const SWEEP_SIZE = 128;
 const WEIGHT_PER_MS_OF_REST = 20_000;
 const SHORTEST_REST_MS = 5;
 
-/** How long an instance that is for a host with another edit is left to that. */
+/** How long this host does not wake an instance that only a host with another edit of its service can run. */
 const LEFT_ALONE_MS = 10_000;
 
 type Woken = Omit<DueInstance, 'wakeAt'>;
@@ -36,7 +36,7 @@ type Woken = Omit<DueInstance, 'wakeAt'>;
 interface SchedulerParts {
   readonly clock: Clock;
   readonly log: Log;
-  readonly troubles: TroubleLog;
+  readonly warnings: WarningLog;
   readonly lifecycle: Lifecycle;
   readonly stores: StoreRouter;
   readonly services: HostedServices;
@@ -194,7 +194,7 @@ export class Scheduler {
     id: string,
     onTrial?: (turn: Turn) => void,
   ): Promise<void> {
-    const { lifecycle, turns, troubles } = this.parts;
+    const { lifecycle, turns, warnings } = this.parts;
     const mayWake = service.settings.running && lifecycle.phase === 'serving' && !this.waking.has(id);
     const slot = mayWake && service.runSlots.tryTake();
     if (!slot) return;
@@ -220,7 +220,7 @@ export class Scheduler {
       const restMs = instance.weight / WEIGHT_PER_MS_OF_REST;
       if (restMs >= SHORTEST_REST_MS && instance.execution.isWaitingFor('child')) await sleep(restMs);
     } catch (error) {
-      troubles.report('An instance that is due could not be woken.', error, { service: service.name });
+      warnings.report('An instance that is due could not be woken.', error, { service: service.name });
     } finally {
       this.waking.delete(id);
       this.loading.delete(id);

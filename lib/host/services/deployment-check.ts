@@ -43,8 +43,9 @@ export async function deploy(services: readonly Deployed[], store: InstanceStore
 }
 
 /**
- * Tries each unfinished instance of each version whose shape is not the last that the store has got, or with `triesAll`
- * of each that it has any other of. It throws if any no longer fits, and otherwise resolves to the shapes to add.
+ * Checks that the unfinished instances of each edited version still fit it. A version counts as edited if its shape is
+ * not the store's latest or, with `triesAll`, if the store has any other shape of it. Throws if an instance no longer
+ * fits, and otherwise resolves to the shapes that the store should add.
  */
 export async function assertInstancesFit(
   services: readonly Deployed[],
@@ -122,7 +123,7 @@ async function strandedInstances(
 function changesBetween(before: Outline, after: Outline): string[] {
   const partsOf = ({ tree, variables }: Outline): Map<string, string> =>
     new Map([
-      // The name of any other says where it stands, and so changes with its neighbours.
+      // An unnamed activity is called after its position, so its name would change with its neighbours.
       ...flattenOutline(tree)
         .filter(({ isNamed, operation }) => isNamed || operation)
         .map(({ name, kind }): [string, string] => [`the activity "${name}"`, kind]),

@@ -4,7 +4,7 @@ import { BASE_WEIGHT } from './weight.ts';
 /** While others wait, an instance keeps its slot this long, and then until its next save. */
 const TIME_SLICE_MS = 1000;
 
-/** One instance's leave to run on this host with no caller waiting for it. */
+/** One instance's permission to run on this host with no caller waiting for it. */
 export interface RunSlot {
   readonly memory: MemoryHold;
   /** On the clock of `performance.now`. */

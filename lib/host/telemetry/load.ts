@@ -8,7 +8,7 @@ import type { HostedService } from '../services/hosted-service.ts';
 import type { HostedServices } from '../services/hosted-services.ts';
 import type { StoreRouter } from '../store-router.ts';
 import type { Turn } from '../turns/turn.ts';
-import type { TroubleLog } from './trouble-log.ts';
+import type { WarningLog } from './warning-log.ts';
 
 const INTERVAL_MS = 1000;
 const MOST_COUNTED = 100_000;
@@ -18,7 +18,7 @@ const MOST_EXAMPLES = 20;
 interface LoadParts {
   readonly clock: Clock;
   readonly log: Log;
-  readonly troubles: TroubleLog;
+  readonly warnings: WarningLog;
   readonly stores: StoreRouter;
   readonly services: HostedServices;
   readonly turns: Iterable<Turn>;
@@ -71,7 +71,7 @@ export class LoadMeter {
   }
 
   private async countWaiting(): Promise<void> {
-    const { services, stores, clock, troubles } = this.parts;
+    const { services, stores, clock, warnings } = this.parts;
     for (const service of services) {
       const { runSlots, settings, name } = service;
       const mayHaveWaiting = settings.running && (runSlots.isCrowded || !runSlots.hasRoom);
@@ -84,7 +84,7 @@ export class LoadMeter {
       runSlots.waiting = count > 0 ? { count, since: Math.min(...found.map(({ since }) => since)) } : undefined;
       runSlots.isCrowded ||= count > 0;
       if (hasJustBegun)
-        troubles.report('A service is at its limit.', 'Its instances wait for a slot.', { service: name });
+        warnings.report('A service is at its limit.', 'Its instances wait for a slot.', { service: name });
     }
   }
 }

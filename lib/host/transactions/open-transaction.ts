@@ -9,7 +9,8 @@ export const SLACK_MS = 5000;
 
 /**
  * A server that has become a standby refuses to give a transaction id, which is better found here than blamed on the step.
- * A commit works out what a held cursor would give, and this one fails. So only we, who close it first, can commit.
+ * The cursor keeps a step from committing. A commit evaluates each held cursor, and this one divides by zero, so only
+ * `COMMIT` below succeeds, which closes it first.
  */
 const BEGIN = `
   begin isolation level read committed;
@@ -44,7 +45,7 @@ export class OpenTransaction implements Transaction {
   }
 
   /** Runs the work once all that was asked for before has ended. */
-  inTurn<Result>(work: (sql: Sql) => Promise<Result>): Promise<Result> {
+  enqueue<Result>(work: (sql: Sql) => Promise<Result>): Promise<Result> {
     const result = this.last.then(() => {
       if (this.isOver)
         throw new Error('A step has rolled back the transaction, with the writes of the steps before it.');
@@ -55,15 +56,15 @@ export class OpenTransaction implements Transaction {
   }
 
   async beginStep(timeout: number): Promise<void> {
-    const limits = `set local statement_timeout = ${millisecondsOf(timeout)}; ${idleLimit(timeout)}`;
+    const limits = `set local statement_timeout = ${clampTimeout(timeout)}; ${idleLimit(timeout)}`;
     const isFirst = this.steps++ === 0;
-    await this.inTurn((sql) => sql(isFirst ? `${BEGIN}; ${limits}` : limits));
+    await this.enqueue((sql) => sql(isFirst ? `${BEGIN}; ${limits}` : limits));
   }
 
   /** Resolves to the savepoint behind the step. Rejects if one of its statements has failed, even if the step caught that. */
   async endStep(timeout: number): Promise<number> {
     const savepoint = this.steps;
-    await this.inTurn((sql) =>
+    await this.enqueue((sql) =>
       sql(
         `move 0 in perdure_guard; ${CHECK_CONSTRAINTS}; ${RESET}; ${idleLimit(timeout)}; savepoint perdure_${savepoint}`,
       ),
@@ -76,7 +77,7 @@ export class OpenTransaction implements Transaction {
     const { kept } = this;
     const end = (): Promise<void> => this.endWith('rollback');
     // If the step has rolled back by itself, the savepoint is gone. The transaction ends, so that no save can pass for whole.
-    await this.inTurn<unknown>((sql) => (kept > 0 ? sql(`rollback to perdure_${kept}`).catch(end) : end())).catch(
+    await this.enqueue<unknown>((sql) => (kept > 0 ? sql(`rollback to perdure_${kept}`).catch(end) : end())).catch(
       (error: unknown) => {
         if (error instanceof DatabaseUnavailable) throw error;
       },
@@ -90,7 +91,7 @@ export class OpenTransaction implements Transaction {
   }
 
   commitWith<Result>(work: (sql: Sql) => Promise<Result>): Promise<Result> {
-    return this.inTurn(async (sql) => {
+    return this.enqueue(async (sql) => {
       // Nothing is prepared on this connection, where an author's statement could drop it.
       const result = await work((text, values) => sql(text, values)).catch(async (error: unknown) => {
         await sql(`rollback to perdure_${this.kept}`);
@@ -117,10 +118,10 @@ export class OpenTransaction implements Transaction {
 }
 
 function idleLimit(timeout: number): string {
-  return `set local idle_in_transaction_session_timeout = ${millisecondsOf(timeout + SLACK_MS)}`;
+  return `set local idle_in_transaction_session_timeout = ${clampTimeout(timeout + SLACK_MS)}`;
 }
 
 /** Within what PostgreSQL's timeouts take, where 0 would mean none. */
-export function millisecondsOf(timeout: number): number {
+export function clampTimeout(timeout: number): number {
   return Math.min(Math.max(timeout, 1), 2 ** 31 - 1);
 }

@@ -1,5 +1,5 @@
 import pg from 'pg';
-import { millisecondsOf, type OpenTransaction, SLACK_MS } from './open-transaction.ts';
+import { clampTimeout, type OpenTransaction, SLACK_MS } from './open-transaction.ts';
 
 type Callback = (error: unknown, result?: unknown) => void;
 
@@ -55,10 +55,10 @@ export class StepClient {
       if (client.getTransactionStatus() === 'I') throw new Error(NOT_TO_END);
     };
 
-    return transaction.inTurn(async () => {
+    return transaction.enqueue(async () => {
       signal.throwIfAborted();
       assertOpen();
-      const timed = Object.assign(Object.create(config), { query_timeout: millisecondsOf(this.timeout + SLACK_MS) });
+      const timed = Object.assign(Object.create(config), { query_timeout: clampTimeout(this.timeout + SLACK_MS) });
       try {
         return await plainQuery.call(client, timed, values);
       } catch (error) {

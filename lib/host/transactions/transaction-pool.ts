@@ -19,11 +19,12 @@ export class TransactionPool {
 
   /** Rejects only with `DatabaseUnavailable`. */
   async open(service: string, { isUrgent }: { readonly isUrgent: boolean }): Promise<OpenTransaction> {
-    const gates = [this.gateOf(service), this.all];
+    const semaphores = [this.semaphoreOf(service), this.all];
     const leave = (): void => {
-      for (const gate of gates) gate.leave();
+      for (const semaphore of semaphores) semaphore.leave();
     };
-    for (const gate of gates) if (!gate.tryEnter()) await (isUrgent ? gate.enterFirst() : gate.enter());
+    for (const semaphore of semaphores)
+      if (!semaphore.tryEnter()) await (isUrgent ? semaphore.enterFirst() : semaphore.enter());
     try {
       return new OpenTransaction(await this.database.lend(), leave);
     } catch (error) {
@@ -32,10 +33,11 @@ export class TransactionPool {
     }
   }
 
-  private gateOf(service: string): Semaphore {
-    const gate = this.byService.get(service) ?? new Semaphore(() => Math.max(1, this.database.connections - this.left));
-    this.byService.set(service, gate);
-    return gate;
+  private semaphoreOf(service: string): Semaphore {
+    const semaphore =
+      this.byService.get(service) ?? new Semaphore(() => Math.max(1, this.database.connections - this.left));
+    this.byService.set(service, semaphore);
+    return semaphore;
   }
 }
 

@@ -238,7 +238,7 @@ export class ClaimedInstance {
     );
   }
 
-  /** Whether the instance's row has nothing to learn that could not wait. A zone may last long, with no save to catch up. */
+  /** Whether the update of the instance's row can wait for a later save. Before a zone it cannot, since a zone may run long and has no save. */
   private mayBeQuick({ keepsClaim, answer }: SaveIntent): boolean {
     const { execution } = this;
     return (

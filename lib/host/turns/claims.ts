@@ -7,7 +7,7 @@ import type { MemoryHold } from '../services/memory.ts';
 import { UnknownShape } from '../services/shapes.ts';
 import type { Tracker } from '../telemetry/tracker.ts';
 import { ClaimedInstance, type InstanceParts, type OwnClaim } from './claimed-instance.ts';
-import { LARGEST_STATE_UNASKED, stateWithin } from './stored-state.ts';
+import { LARGEST_INLINE_STATE, readStateIfRoom } from './stored-state.ts';
 import type { TurnContext } from './turn-context.ts';
 import {
   CRASHES_IN_CALLS_TO_SUSPEND,
@@ -76,7 +76,7 @@ export class Claims {
     const cached = service.idleInstances.find(target);
     let claim: ClaimResult;
     try {
-      claim = await store.claim({ target, token, cached, largest: LARGEST_STATE_UNASKED });
+      claim = await store.claim({ target, token, cached, largest: LARGEST_INLINE_STATE });
     } catch (error) {
       // The store may have given it to us all the same.
       void releaser.release(store, { target, token });
@@ -98,7 +98,7 @@ export class Claims {
     let suspension: Suspension | undefined;
     try {
       if (claim.crashes >= this.crashesToSuspend(claim)) throw new HostCrash();
-      const state = await stateWithin(context, claim, cached?.state, memory);
+      const state = await readStateIfRoom(context, claim, cached?.state, memory);
       if (state === undefined) return { kind: 'no-room', id, version };
 
       const isCached = claim.state === undefined && claim.withheldBytes === undefined;
@@ -110,8 +110,8 @@ export class Claims {
       instance = loaded;
       return instance;
     } catch (error) {
-      const isForsaken = !claim.suspended && (claim.wakeAt ?? askedAt) < askedAt - MISFIT_WAITS_MS;
-      if (error instanceof UnknownShape || (error instanceof Misfit && !isForsaken))
+      const hasWaitedTooLong = !claim.suspended && (claim.wakeAt ?? askedAt) < askedAt - MISFIT_WAITS_MS;
+      if (error instanceof UnknownShape || (error instanceof Misfit && !hasWaitedTooLong))
         return { kind: 'other-shape', id, why: error.message };
       if (![HostCrash, StateTooLarge, UnreadableState, Misfit].some((kind) => error instanceof kind)) throw error;
       suspension = claim.suspended ? undefined : suspensionFor(recorder, error as Error);

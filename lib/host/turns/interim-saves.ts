@@ -37,7 +37,10 @@ export class InterimSaves {
     this.timer?.refresh();
   }
 
-  /** After a full save that may be followed by interim ones. One that was quick itself has not compared all, and gains no time. */
+  /**
+   * After a full save that may be followed by interim ones. A quick save has not compared the whole state with the last,
+   * so it does not extend the time for which they are allowed.
+   */
   begin({ wasQuick }: { wasQuick: boolean }): void {
     this.end();
     if (!wasQuick) this.allowedUntil = performance.now() + MOST_BEHIND_MS;

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { InstanceStore, Release } from '../../persistence/contract/store.ts';
 import type { Lifecycle } from '../lifecycle.ts';
-import type { TroubleLog } from '../telemetry/trouble-log.ts';
+import type { WarningLog } from '../telemetry/warning-log.ts';
 
 const PAUSE = 500;
 const TRIES_UNDER_A_LEASE = 20;
@@ -9,10 +9,10 @@ const TRIES_UNDER_A_LEASE = 20;
 /** Gives up claims and reservations. One that a live host forgot would strand its instance, so a failure is tried again. */
 export class Releaser {
   private readonly lifecycle: Lifecycle;
-  private readonly troubles: TroubleLog;
+  private readonly warnings: WarningLog;
 
-  constructor(lifecycle: Lifecycle, troubles: TroubleLog) {
-    this.troubles = troubles;
+  constructor(lifecycle: Lifecycle, warnings: WarningLog) {
+    this.warnings = warnings;
     this.lifecycle = lifecycle;
   }
 
@@ -21,7 +21,7 @@ export class Releaser {
     try {
       await store.release(what);
     } catch (error) {
-      this.troubles.report('A claim could not be given up yet.', error);
+      this.warnings.report('A claim could not be given up yet.', error);
       // The failure makes the host replace its lease, which frees the claim too. So a long outage need not pile these up.
       const isFreedAnyway = store.capabilities?.freesClaimsWithLease && tries >= TRIES_UNDER_A_LEASE;
       if (this.lifecycle.phase === 'stopped' || isFreedAnyway) return;

@@ -1,4 +1,4 @@
-export interface Member {
+export interface Indexed {
   indexAmongRunning: number | undefined;
 }
 
@@ -6,7 +6,7 @@ export interface Member {
  * A set whose members come and go thousands of times a second. A `Set` would do, but V8 chains its
  * outgrown tables together, so that those who have left survive every minor garbage collection.
  */
-export class RunningTurns<Item extends Member> implements Iterable<Item> {
+export class RunningTurns<Item extends Indexed> implements Iterable<Item> {
   private readonly members: Item[] = [];
 
   get size(): number {

@@ -66,7 +66,7 @@ export class SavedState {
     return snapshot;
   }
 
-  /** Until `markSaved`, it knows nothing to compare with, since the save may be refused. */
+  /** It drops the tracker, and only `markSaved` brings that back. So after a refused save the next one is whole. */
   next(snapshot: Snapshot, occasion: Occasion): NextState {
     const form = storedFormOf(snapshot);
     const isTracked = snapshot.frames.length <= MOST_TRACKED_FRAMES;

@@ -4,11 +4,11 @@ import { COPIES, weightOf } from '../services/weight.ts';
 import type { TurnContext } from './turn-context.ts';
 import { StateTooLarge } from './turn-errors.ts';
 
-/** A larger state is read only once there is memory for it. */
-export const LARGEST_STATE_UNASKED = 32 * 1024;
+/** A state up to this size comes along with its claim. A larger one is read only once there is memory for it. */
+export const LARGEST_INLINE_STATE = 32 * 1024;
 
 /** The state of an instance that was claimed or read, with the memory to work on it. Resolves to nothing if there is no room now. */
-export async function stateWithin(
+export async function readStateIfRoom(
   { service, store }: Pick<TurnContext, 'service' | 'store'>,
   { id, state: sent, withheldBytes }: Pick<LastSave, 'id' | 'state' | 'withheldBytes'>,
   cached: string | undefined,

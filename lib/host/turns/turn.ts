@@ -12,7 +12,7 @@ import type { RunSlot } from '../services/run-slots.ts';
 import { BASE_WEIGHT } from '../services/weight.ts';
 import type { Spans } from '../telemetry/spans.ts';
 import type { Tracker } from '../telemetry/tracker.ts';
-import type { TroubleLog } from '../telemetry/trouble-log.ts';
+import type { WarningLog } from '../telemetry/warning-log.ts';
 import type { ClaimedInstance } from './claimed-instance.ts';
 import { RunningSteps, type RunningStepsParts } from './running-steps.ts';
 import { CRASHES_TO_SUSPEND, SaveInDoubt, suspensionFor, UnreadableState } from './turn-errors.ts';
@@ -20,7 +20,7 @@ import { TurnTrace } from './turn-trace.ts';
 import { Zones } from './zones.ts';
 
 export interface TurnParts extends RunningStepsParts {
-  readonly troubles: TroubleLog;
+  readonly warnings: WarningLog;
   readonly lifecycle: Lifecycle;
   readonly tracker: Tracker;
   readonly spans: Spans;
@@ -237,7 +237,7 @@ export class Turn {
     const { instance } = this;
     await instance.readInbox(this.slot?.memory ?? this.callMemory).catch((error: unknown) => {
       if (error instanceof StoreError || error instanceof UnreadableState) throw error;
-      this.parts.troubles.report('An inbox could not be read.', error, { service: instance.context.service.name });
+      this.parts.warnings.report('An inbox could not be read.', error, { service: instance.context.service.name });
     });
   }
 
@@ -313,7 +313,7 @@ export class Turn {
   private async fail(error: Error): Promise<void> {
     const { instance, parts } = this;
     const { service, recorder } = instance.context;
-    parts.troubles.report('A turn could not be saved.', error, { service: service.name, instance: instance.id });
+    parts.warnings.report('A turn could not be saved.', error, { service: service.name, instance: instance.id });
     recorder.dropAttempt();
 
     if (!(error instanceof SaveInDoubt)) await instance.release(suspensionFor(recorder, error));

@@ -87,7 +87,10 @@ export class Zones {
     return true;
   }
 
-  /** A key is taken, and its activity has ended. A child that has not begun tells its parent. Any other is suspended. */
+  /**
+   * For a duplicate key that no activity is left to fault for. A child that has not begun ends, and its parent gets the
+   * fault. For any other instance this throws, which suspends it.
+   */
   refuseStart({ name, value }: Key): void {
     const { instance } = this;
     const message = `Another instance has the key ${name} = ${value}.`;
@@ -98,7 +101,7 @@ export class Zones {
     inbox.refuseStart({ code: 'duplicate-key', message, activity: ROOT_NAME });
   }
 
-  /** The save would find that out too, but only after the handler has done its work. */
+  /** A new key that another instance has. The save would find it too, but only after the handler has done its work. */
   private takenKey(): Promise<Key | undefined> {
     const { id, execution, context } = this.instance;
     return keyOfAnother(context.store, { id, service: context.service.name }, execution.unsavedKeys());

@@ -4,7 +4,7 @@ import type { Ledger, LimitRules, Share, Starts } from './limits.ts';
 
 const SECOND = 1000;
 
-/** A higher rate loses its fraction. Starts that were spaced evenly would be too close to give out in time. */
+/** From this rate on, a fraction is rounded down. Evenly spaced starts would be too close together to hand out in time. */
 const FASTEST_SPACED = 10;
 
 /** A rate, as the most attempts that may begin in any stretch of that many milliseconds. */

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { ScheduleRules } from '../../workflow/schedule.ts';
 import { Timetable } from '../../workflow/values/timetable.ts';
 import {
-  byTurn,
+  inStartOrder,
   type RunOutcome,
   type ScheduleId,
   type ScheduleRun,
@@ -100,7 +100,7 @@ export class ScheduleChange {
 
   enqueue(runs: readonly Omit<NewRun, 'outcome'>[]): ScheduleRun[] {
     const added = runs.map((run) => this.record({ ...run, outcome: 'waiting' }));
-    this.waiting = [...this.waiting, ...added].sort(byTurn(this.state));
+    this.waiting = [...this.waiting, ...added].sort(inStartOrder(this.state));
     return added;
   }
 

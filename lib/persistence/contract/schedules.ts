@@ -73,7 +73,7 @@ export interface StoredSchedule extends ScheduleId {
   /** 0 for one that is not stored yet. */
   readonly revision: number;
   readonly state: ScheduleState;
-  /** The first of them, in the order of `byTurn`. */
+  /** The first of them, in the order of `inStartOrder`. */
   readonly waiting: readonly ScheduleRun[];
 }
 
@@ -94,7 +94,7 @@ export interface ScheduleBook {
 }
 
 /** The order in which waiting runs start. A pause holds only the schedule's own. `postgres/schedules.ts` sorts alike. */
-export function byTurn({ pause }: ScheduleState): (a: ScheduleRun, b: ScheduleRun) => number {
+export function inStartOrder({ pause }: ScheduleState): (a: ScheduleRun, b: ScheduleRun) => number {
   const causes = pause ? ['operator', 'backfill', 'schedule'] : ['operator', 'schedule', 'backfill'];
   return (a, b) => causes.indexOf(a.cause) - causes.indexOf(b.cause) || a.dueAt - b.dueAt;
 }

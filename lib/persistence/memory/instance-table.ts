@@ -133,7 +133,7 @@ export class InstanceTable {
     this.forget(id);
   }
 
-  /** A call that is sent again must still not act twice, even if its reply is gone. */
+  /** Frees a finished instance's state and long replies. Its Idempotency-Keys stay, so that a repeated call cannot act twice. */
   private shed(id: string): void {
     const instance = this.getEither(id);
     const answers = instance?.answers.map((answer) =>

@@ -7,7 +7,7 @@ import {
   UNDECLARED_LIMIT,
 } from '../contract/limits.ts';
 import type * as contract from '../contract/schedules.ts';
-import { byTurn, RUNS_KEPT, WAITING_RUNS_READ } from '../contract/schedules.ts';
+import { inStartOrder, RUNS_KEPT, WAITING_RUNS_READ } from '../contract/schedules.ts';
 
 export class LocalLimitBook implements LimitBook {
   private readonly limits = new Map<string, StoredLimit>();
@@ -50,7 +50,7 @@ export class LocalScheduleBook implements contract.ScheduleBook {
       .filter(({ service }) => services.includes(service))
       .map(({ service, name, revision, state, waiting }) => ({
         ...{ service, name, revision, state },
-        waiting: [...waiting.values()].sort(byTurn(state)).slice(0, WAITING_RUNS_READ),
+        waiting: [...waiting.values()].sort(inStartOrder(state)).slice(0, WAITING_RUNS_READ),
       }));
   }
 

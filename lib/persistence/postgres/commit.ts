@@ -21,7 +21,7 @@ type Lost = [token: string, null, null, null];
 
 type Saved = Extract<CommitResult, { kind: 'saved' }>;
 
-/** Saves all or nothing. It resolves to the results that say more than that they were saved, by their tokens. */
+/** Saves all or nothing. It resolves to results by token, and leaves out those that are a plain `SAVED`. */
 type WholeCommit = (saves: readonly Save[]) => Promise<Map<string, Saved>>;
 
 /** If some have lost their claim or reservation, the others go again without them. */

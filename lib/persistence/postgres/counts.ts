@@ -28,7 +28,7 @@ export async function countInstances(sql: Sql, selection: Selection, limit: numb
   return row?.count ?? 0;
 }
 
-/** A count up to the limit. Where few match it has had to read all, so it says which, and nobody need read all again. */
+/** A count up to the limit. If few instances match, it has their ids too, which saves the list from searching for them again. */
 export interface Tally {
   readonly count: number;
   readonly ids: string[] | null;

@@ -10,7 +10,7 @@ import {
 import type { QueuedInstance, VersionId } from '../contract/store.ts';
 import { COUNT_LIMIT } from './counts.ts';
 
-/** It comes round again, long after any write that was based on it. */
+/** A revision wraps round to fit its column, long after any write that was based on it. */
 const NEXT_REVISION = 'revision = l.revision % 1000000000 + 1';
 
 // A host first declares before it has joined the farm, and is then the newest.

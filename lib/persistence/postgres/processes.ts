@@ -34,7 +34,7 @@ export interface Process extends Registration {
   readonly state: 'alive' | 'stopped' | 'lost';
 }
 
-interface Pulse {
+interface BeatResult {
   /** The database's time, in milliseconds since 1970. */
   readonly now: number;
   /** False if the lease had run out. An expired lease is never renewed. */
@@ -113,10 +113,10 @@ export async function handOver(
   await sql(HAND_OVER, [formerId, newId, claims.map(({ id }) => id), claims.map(({ token }) => token)]);
 }
 
-export async function beat(sql: Sql, id: string, report: Report, lease: number): Promise<Pulse> {
-  const [pulse] = await sql<Pulse>(BEAT, [id, JSON.stringify(report), lease]);
-  if (!pulse) throw new Error('The table perdure.farm has lost its row.');
-  return pulse;
+export async function beat(sql: Sql, id: string, report: Report, lease: number): Promise<BeatResult> {
+  const [result] = await sql<BeatResult>(BEAT, [id, JSON.stringify(report), lease]);
+  if (!result) throw new Error('The table perdure.farm has lost its row.');
+  return result;
 }
 
 /** Ends the lease at once, so that whatever the process still holds is free. */

@@ -61,7 +61,7 @@ export class PostgresStore implements contract.InstanceStore {
   readonly books: contract.Books;
   private readonly database: Database;
   private readonly owner: Owner;
-  private readonly forLarge: Database;
+  private readonly largeStates: Database;
   private readonly keyring: Keyring;
   private readonly reservations: Batch<contract.Reservation, contract.ReserveResult>;
   private readonly claims: Batch<contract.ClaimRequest, contract.ClaimResult>;
@@ -75,7 +75,7 @@ export class PostgresStore implements contract.InstanceStore {
   /** When saves began to fail and when one last did, if none has succeeded since. */
   private failing: { first: number; last: number } | undefined;
 
-  constructor(database: Database, owner: Owner, forLarge: Database = database, keyring: Keyring = new Keyring()) {
+  constructor(database: Database, owner: Owner, largeStates: Database = database, keyring: Keyring = new Keyring()) {
     const { sql } = database;
     this.books = {
       limits: new PostgresLimitBook(sql, owner),
@@ -83,7 +83,7 @@ export class PostgresStore implements contract.InstanceStore {
     };
     this.database = database;
     this.owner = owner;
-    this.forLarge = forLarge;
+    this.largeStates = largeStates;
     this.keyring = keyring;
     this.reservations = new Batch((batch) => reserveAll(sql, owner, batch));
     this.claims = new Batch((batch) => claimAll(sql, owner, batch), {
@@ -91,7 +91,7 @@ export class PostgresStore implements contract.InstanceStore {
     });
     const fairly = { weigh: sizeOf, groupOf: ({ service }: contract.Save) => service };
     this.saves = new Batch((batch) => commitAll((saves) => commitInStatement(sql, owner, saves), batch), fairly);
-    this.largeSaves = new Batch((batch) => commitLarge(forLarge, owner, batch), fairly);
+    this.largeSaves = new Batch((batch) => commitLarge(largeStates, owner, batch), fairly);
     this.interimSaves = new Batch((batch) => appendAll(sql, batch), {
       weigh: ({ change, records = '' }) => change.text.length + records.length,
       groupOf: ({ service }) => service,
@@ -128,18 +128,18 @@ export class PostgresStore implements contract.InstanceStore {
 
   commit(clear: contract.Save): Promise<contract.CommitResult> {
     const save = sealSave(this.keyring, clear);
-    return this.explained((sizeOf(save) > LARGE_SAVE || endsChildren(save) ? this.largeSaves : this.saves).add(save));
+    return this.resultOf((sizeOf(save) > LARGE_SAVE || endsChildren(save) ? this.largeSaves : this.saves).add(save));
   }
 
   commitIn(transaction: contract.Transaction, clear: contract.Save): Promise<contract.CommitResult> {
     const save = sealSave(this.keyring, clear);
     const commit = endsChildren(save) ? commitWithCommands : commitInStatement;
     const committing = commitAll(() => transaction.commitWith((sql) => commit(sql, this.owner, [save])), [save]);
-    return this.explained(committing.then(([result]) => result as contract.CommitResult));
+    return this.resultOf(committing.then(([result]) => result as contract.CommitResult));
   }
 
   append(save: contract.InterimSave): Promise<contract.CommitResult> {
-    return this.explained(this.interimSaves.add(sealInterim(this.keyring, save)));
+    return this.resultOf(this.interimSaves.add(sealInterim(this.keyring, save)));
   }
 
   async start(instances: readonly NewInstance[]): Promise<void> {
@@ -168,7 +168,7 @@ export class PostgresStore implements contract.InstanceStore {
   }
 
   get(ids: readonly string[]): Promise<StoredInstance[]> {
-    return getInstances(this.forLarge.sql, this.keyring, ids);
+    return getInstances(this.largeStates.sql, this.keyring, ids);
   }
 
   async list({ services, statuses, ids, key, before, limit }: contract.ListQuery): Promise<InstanceSummary[]> {
@@ -198,7 +198,7 @@ export class PostgresStore implements contract.InstanceStore {
   }
 
   inbox(id: string, query: InboxQuery): Promise<InboxEntry[]> {
-    if (query.mostBytes > LARGE_SAVE) return readInbox(this.forLarge.sql, this.keyring, id, query);
+    if (query.mostBytes > LARGE_SAVE) return readInbox(this.largeStates.sql, this.keyring, id, query);
     return this.inboxReads.add({ ...query, id });
   }
 
@@ -215,15 +215,15 @@ export class PostgresStore implements contract.InstanceStore {
   }
 
   shapes(services: readonly string[]): Promise<contract.StoredShape[]> {
-    return readShapes(this.forLarge.sql, services);
+    return readShapes(this.largeStates.sql, services);
   }
 
   addShapes(shapes: readonly contract.StoredShape[]): Promise<void> {
-    return addShapes(this.forLarge.sql, shapes);
+    return addShapes(this.largeStates.sql, shapes);
   }
 
   /** A failure that says something against the save itself becomes a `StoreError`. */
-  private async explained(committing: Promise<contract.CommitResult | SaveTooSlow>): Promise<contract.CommitResult> {
+  private async resultOf(committing: Promise<contract.CommitResult | SaveTooSlow>): Promise<contract.CommitResult> {
     try {
       const result = await committing;
       if (result instanceof SaveTooSlow) throw result;
@@ -231,7 +231,7 @@ export class PostgresStore implements contract.InstanceStore {
       return result;
     } catch (error) {
       if (error instanceof DatabaseUnavailable) this.noteFailure();
-      throw mayPass(error) ? error : new StoreError((error as Error).message, { cause: error });
+      throw isRetryable(error) ? error : new StoreError((error as Error).message, { cause: error });
     }
   }
 
@@ -251,7 +251,7 @@ function endsChildren({ effects }: contract.Save): boolean {
 }
 
 /** Whether the same save might succeed another time. */
-function mayPass(error: unknown): boolean {
+function isRetryable(error: unknown): boolean {
   return (
     error instanceof DatabaseUnavailable ||
     error instanceof SaveTooSlow ||

@@ -13,7 +13,7 @@ const ONLY_INDEXES = ['enable_seqscan', 'enable_bitmapscan', 'enable_sort', 'jit
   .map((setting) => `set local ${setting} = off`)
   .join('; ');
 
-/** Gives a statement that selects an `instance_id`, once, for each instance that may match, as of its terms. */
+/** Builds a statement that selects the `instance_id` of each instance whose terms say that it may match, once each. */
 export type Lead = (where: Conditions) => string;
 
 /** The statements, and parts of statements, that read one selection's terms and follow them to their instances. */

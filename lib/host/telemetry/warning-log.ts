@@ -4,7 +4,7 @@ const SUMMARY_INTERVAL_MS = 60_000;
 const MOST_KINDS = 200;
 
 /** For failures that can come by the thousand. The first of a kind is logged at once, and its repeats are counted. */
-export class TroubleLog {
+export class WarningLog {
   private readonly log: Log;
   private readonly repeats = new Map<string, { count: number; fields: object; text: string }>();
   private timer: NodeJS.Timeout | undefined;
