@@ -1,5 +1,6 @@
 import { defineService, startHost, z } from 'perdure';
 import { afterAll, expect, test } from 'vitest';
+import { NO_KEEP_ALIVE } from '../host/no-keep-alive.ts';
 import { createDatabase, quietLog } from '../support/database.ts';
 import { send } from '../support/processes.ts';
 
@@ -36,7 +37,7 @@ const upgraded = await hostOf('upgraded', [1, 2]);
 /** Each resolves to the status, the error's code and Retry-After. */
 const CALLERS = {
   async JSON({ url }, operation, fields) {
-    const { status, body, headers } = await send('POST', `${url}/test/shop/Order/${operation}`, fields);
+    const { status, body, headers } = await send('POST', `${url}/test/shop/Order/${operation}`, fields, NO_KEEP_ALIVE);
     return [status, body?.code, headers.get('retry-after')];
   },
   async SOAP({ url }, operation, fields) {
@@ -45,6 +46,7 @@ const CALLERS = {
     const envelope = `<s:Envelope xmlns:s="http://schemas.xmlsoap.org/soap/envelope/"><s:Body>${body}</s:Body></s:Envelope>`;
     const { status, text, headers } = await send('POST', `${url}/test/shop/Order`, envelope, {
       'content-type': 'text/xml',
+      ...NO_KEEP_ALIVE,
     });
     return [status, /<faultcode.*?>\w+:(.*)<\/faultcode>/.exec(text)?.[1], headers.get('retry-after')];
   },

@@ -5,6 +5,7 @@ import { SaveTooSlow } from '../../lib/persistence/contract/store.ts';
 import { quietLog } from '../support/database.ts';
 import { inParallel } from '../support/farm.ts';
 import { send } from '../support/processes.ts';
+import { NO_KEEP_ALIVE } from './no-keep-alive.ts';
 
 const request = z.object({ id: z.string(), text: z.string().default('') });
 const correlatesOn = { id: ({ id }) => id };
@@ -40,7 +41,7 @@ async function hostOf(services, settings = {}, store = undefined) {
   const host = await startHost({ config, settings, port: 0, log: quietLog });
   onTestFinished(host.stop);
   const metric = async (name) => {
-    const { text } = await send('GET', `${host.url}/metrics`);
+    const { text } = await send('GET', `${host.url}/metrics`, undefined, NO_KEEP_ALIVE);
     return Number(
       text
         .split('\n')

@@ -2,10 +2,12 @@ import { resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { LAB, startFarm } from '../support/farm.ts';
 import { runCommand } from '../support/processes.ts';
+import { NO_KEEP_ALIVE } from './no-keep-alive.ts';
 
 const farm = await startFarm({ config: LAB });
 const { api } = farm;
-const order = (operation, id) => farm.host.call(`lab/${farm.variables.LAB_SHOP ?? 'shop'}/Order/${operation}`, { id });
+const order = (operation, id) =>
+  farm.host.call(`lab/${farm.variables.LAB_SHOP ?? 'shop'}/Order/${operation}`, { id }, NO_KEEP_ALIVE);
 const deploy = (changes) => {
   Object.assign(farm.variables, changes);
   return farm.restartHost('SIGTERM');
