@@ -41,7 +41,7 @@ await withFarm(async (farm) => {
 
   // While we hold the duty, the last records stay in the outbox.
   await persistence.transaction(async (sql) => {
-    await sql('select from perdure.duties where name = $1 for update', [shipping().name]);
+    await sql('select from perdure.duties where duty = $1 for update', [shipping().name]);
     await send('Close', 'completed');
     const saved = { persistence: await contentsOf(persistence), tracking: await contentsOf(tracking) };
     // Faults' stacks name the checkout's folder.

@@ -27,13 +27,14 @@ export class SchemaError extends Error {
   override readonly name: string = 'SchemaError';
 }
 
-/** A migration is a folder: Prisma's `migration.sql` first, then what Prisma cannot express. */
+/** A migration is a folder: any `renames.sql`, then Prisma's `migration.sql`, then what else Prisma cannot express. */
 export function migrationsOf(database: DatabaseName): Migration[] {
   const folder = join(packageRoot(), 'prisma', database, 'migrations');
   return readdirSync(folder)
     .sort()
     .map((name) => {
-      const files = new Set(['migration.sql', ...readdirSync(join(folder, name)).sort()]);
+      const present = readdirSync(join(folder, name)).sort();
+      const files = new Set([...['renames.sql', 'migration.sql'].filter((file) => present.includes(file)), ...present]);
       const body = Array.from(files, (file) => readFileSync(join(folder, name, file), 'utf8')).join('\n');
       const checksum = hash('sha256', body);
       const receipt = `insert into ${SCHEMAS[database]}.migrations (name, checksum) values ('${name}', '${checksum}');`;

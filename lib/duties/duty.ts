@@ -18,7 +18,7 @@ export interface Duty {
   run(shift: Shift): Promise<boolean>;
 }
 
-const TAKE_SHIFT = 'select from perdure.duties where name = $1 for update skip locked';
+const TAKE_SHIFT = 'select from perdure.duties where duty = $1 for update skip locked';
 
 export async function startDuties(
   duties: readonly Duty[],
@@ -26,7 +26,7 @@ export async function startDuties(
   log: Log,
 ): Promise<() => Promise<void>> {
   await databases.persistence.sql(
-    'insert into perdure.duties (name) select unnest($1::text[]) on conflict do nothing',
+    'insert into perdure.duties (duty) select unnest($1::text[]) on conflict do nothing',
     [duties.map(({ name }) => name)],
   );
   // A duty holds one connection while it asks for another, so one must always be left.

@@ -82,7 +82,7 @@ test('records are not shipped while a failover could still undo their commit', a
   const { persistence, tracking } = databases;
   const duty = shipping();
   await prepareSchema(persistence, { upgrade: false });
-  await persistence.sql('insert into perdure.duties (name) values ($1)', [duty.name]);
+  await persistence.sql('insert into perdure.duties (duty) values ($1)', [duty.name]);
 
   await cluster.standby.stop('SIGINT');
   const at = Date.now();

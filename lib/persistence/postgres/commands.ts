@@ -35,8 +35,8 @@ const CHANGE = `
   ), held_back as (
     update perdure.limit_waits w set is_suspended = c.status = 'suspended'
     from changed c where w.instance_id = c.id and w.instance_id = any ($2::uuid[]) and not c.ends
-  ), nudged as (
-    update perdure.farm set nudges = (nudges + 1) % 1000000000 where exists (select from changed where status = 'active')
+  ), woken as (
+    update perdure.farm set wake_ups = (wake_ups + 1) % 1000000000 where exists (select from changed where status = 'active')
   )
   insert into perdure.status_deltas (service, version, status, server, delta)
   select service, version, d.status, server, sum(d.delta)

@@ -82,7 +82,7 @@ const BEAT = `
   )
   select floor(extract(epoch from clock_timestamp()) * 1000)::float as now, exists (select from renewed) as renewed, revision,
          coalesce(console_url, local_console_url) as "consoleUrl",
-         concat(nudges, (select max(lease_until) from perdure.processes where lease_until <= now())) as "workSignal",
+         concat(wake_ups, (select max(lease_until) from perdure.processes where lease_until <= now())) as "workSignal",
          (select coalesce(json_agg(asked), '[]') from asked) as requests,
          -- A lease that a crash forgets only ends sooner. So a host goes on beating while commits wait for a standby.
          set_config('synchronous_commit', 'off', true)

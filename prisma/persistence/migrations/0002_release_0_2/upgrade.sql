@@ -53,8 +53,9 @@ with lengths as (
 update perdure.settings s set value = to_jsonb(n.text)
 from spelled n where (s.scope, s.name, s.temporary) = (n.scope, n.name, n.temporary) and n.text is not null;
 
--- A host of 0.1.0 knows nothing of inboxes and children, and would save wrongly. Without these it can change no instance.
+-- Without these a host of 0.1.0 can change no instance. What it still has claimed is free at once, and counts no crash.
 drop function perdure.reserve, perdure.claim, perdure.commit, perdure.release;
+update perdure.processes set lease_until = now(), stopped = true where lease_until > now();
 
 -- The states of 0.1.0 do not name their shape. It is the one that was last published.
 insert into perdure.shapes (service, version, id, content)
