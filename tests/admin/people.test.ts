@@ -1,11 +1,28 @@
-import { expect, test } from 'vitest';
+import { afterAll, expect, test } from 'vitest';
+import { signInWithProvider } from '../../lib/admin/access/provider-sign-in.ts';
+import { createToken } from '../../lib/admin/access/tokens.ts';
+import { findSession } from '../../lib/admin/access/user-sessions.ts';
+import { openFarm } from '../../lib/admin/core/farm.ts';
+import { Session } from '../../lib/admin/core/session.ts';
+import { disconnect } from '../../lib/db/database.ts';
 import { consoleClient, PASSWORD, signedInClient } from '../support/console-client.ts';
 import { inParallel, startFarm } from '../support/farm.ts';
-import { adminApi, launchConsole } from '../support/processes.ts';
+import { adminApi, launchConsole, newFolder, runCommand } from '../support/processes.ts';
 
 const farm = await startFarm();
 const { api } = farm;
 const newClient = () => consoleClient(farm.console.url);
+
+const url = farm.variables.PERDURE_DATABASE_URL;
+const databases = openFarm({ persistence: url, tracking: url }, newFolder());
+afterAll(() => disconnect(databases));
+
+/** Does what the console does when the provider has vouched for someone. The browser tests have a real provider. */
+async function providerSession(name, { groups = [], grants = [] }) {
+  const identity = { subject: `https://id.example ${name}`, names: [name], groups, grants, groupsProblem: null };
+  const { sessionId } = await signInWithProvider(databases, identity);
+  return new Session(databases, (await findSession(databases, sessionId)).actor);
+}
 
 test('the first-run link creates one administrator, once, with a password that is stored only as a slow salted hash', async () => {
   const client = newClient();
@@ -135,6 +152,45 @@ test('a token, and any that it has made, works only while the person behind it h
   expect(await statuses()).toEqual([401, 200]);
   await api.delete('/users/maker');
   expect(await statuses()).toEqual([401, 401]);
+});
+
+test("the tokens of a provider's user stop 30 days after their last sign-in, and work again with the next", async () => {
+  const grants = [{ role: 'administrator', scope: 'site:acme' }];
+  const input = { role: 'administrator', scope: 'site:acme' };
+  const first = await createToken(await providerSession('federated', { grants }), { name: 'own', ...input });
+  expect((Date.parse(first.signInDueAt) - Date.now()) / 86_400_000).toBeCloseTo(30);
+  const made = await runCommand('tokens create --name derived --role observer --scope site:acme'.split(' '), {
+    PERDURE_HOME: newFolder(),
+    PERDURE_URL: farm.console.url,
+    PERDURE_TOKEN: first.token,
+  });
+  expect(made.stderr).toContain(`It stops at ${first.signInDueAt}, unless they sign in again.`);
+  const client = await signedInClient(farm, 'local', 'administrator', 'site:acme');
+  const { value: local } = await client.action('perform', 'createToken', { name: 'local', ...input });
+
+  const ask = (token) => adminApi(farm.console.url, token).raw('GET', '/me');
+  const statuses = () =>
+    Promise.all([first.token, made.stdout.trim(), local.token].map(async (token) => (await ask(token)).status));
+  const age = (hours) =>
+    farm.sql(
+      `update perdure.users set signed_in_at = signed_in_at - $1 * interval '1 hour', created_at = '2020-01-01'
+       where name in ('federated', 'local')`,
+      [hours],
+    );
+  await age(30 * 24 - 1);
+  expect(await statuses()).toEqual([200, 200, 200]);
+  await age(1);
+  expect(await statuses()).toEqual([401, 401, 200]);
+  const blockedBecause = expect.stringMatching(/federated.*has not signed in for 30 days.*once they sign in/);
+  expect((await ask(first.token)).body.detail).toEqual(blockedBecause);
+  expect((await api.get('/tokens')).items.slice(0, 3)).toMatchObject([
+    { name: 'local', isBlocked: false, blockedBecause: null, signInDueAt: null },
+    { name: 'derived', isBlocked: true, blockedBecause },
+    { name: 'own', isBlocked: true, blockedBecause },
+  ]);
+
+  await providerSession('federated', { grants });
+  expect(await statuses()).toEqual([200, 200, 200]);
 });
 
 test('no two tokens ever have one name, and none is made for a scope that does not exist', async () => {

@@ -10,7 +10,7 @@ import { launchConsole } from '../support/processes.ts';
 import { CLIENT, listening, providerVariables, signInAtProvider } from '../support/provider.ts';
 
 // Two consoles stand behind a TLS proxy that takes them in turn, and people sign in at a real provider.
-const GROUPS = { 'finance-lead': ['finance', 'everyone'], intern: ['everyone-else'] };
+const GROUPS = { 'finance-lead': ['finance', 'everyone'], intern: ['everyone-else'], platform: ['admins'] };
 
 const consoles = [];
 let turn = 0;
@@ -89,6 +89,23 @@ test("a user with no mapped group gets only their tasks, by the provider's group
   await page.getByRole('link', { name: 'Expense of 77.00' }).waitFor();
   expect(await page.getByRole('listitem').count()).toBe(1);
   expect((await page.request.get('/api/v1/instances')).status()).toBe(403);
+});
+
+test("a provider's user is told that their token depends on their sign-ins, and the list shows when it has stopped", async () => {
+  const page = await signIn('platform');
+  await visit(page, '/farm/tokens');
+  await page.getByRole('button', { name: 'Create an API token' }).click();
+  const dialog = page.getByRole('dialog');
+  await dialog.getByText('only while you have signed in within the last 30 days').waitFor();
+  await dialog.getByLabel('Name').fill('nightly');
+  await dialog.locator('[type=submit]').click();
+  await dialog.getByRole('button', { name: 'Done' }).click();
+  await page.getByText('Stops in 30 d, unless platform signs in again.').waitFor();
+
+  await farm.sql("update perdure.users set signed_in_at = now() - interval '31 days' where name = 'platform'");
+  await page.getByText(/Blocked.*has not signed in for 30 days/).waitFor();
+  await signIn('platform');
+  await page.getByText('Stops in 30 d').waitFor();
 });
 
 test("the content security policy keeps a script that is not the console's from running", async () => {

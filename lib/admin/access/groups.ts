@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Transaction } from '../../db/prisma.ts';
 import { several } from '../../persistence/query/filter.ts';
 import { type Assignee, assigneeOf } from '../../workflow/interpreter/tasks.ts';
-import type { Person } from '../core/roles.ts';
+import type { Role } from '../core/roles.ts';
 
 /** Every administrator of the farm is in it. */
 const ADMINISTRATORS = 'administrators';
@@ -25,8 +25,9 @@ export const assigneeNames: z.ZodType<string[]> = z
   )
   .transform((names) => [...new Set(names)]);
 
-interface Member extends Pick<Person, 'grants'> {
+interface Member {
   readonly name: string;
+  readonly grants: readonly { role: Role; scope: string }[];
   readonly groups: readonly string[];
 }
 

@@ -2,7 +2,6 @@ import { z } from 'zod';
 import { hashSecret, newSecret } from '../../db/ids.ts';
 import { AdminError } from '../core/errors.ts';
 import type { Farm } from '../core/farm.ts';
-import { type Actor, type Grant, isBackedBy } from '../core/roles.ts';
 import { Session } from '../core/session.ts';
 import { verifyPassword } from './passwords.ts';
 import { beginSession } from './user-sessions.ts';
@@ -19,18 +18,6 @@ export const userNameSchema: z.ZodString = z
     /^[\p{L}\p{N}][\p{L}\p{M}\p{N}._@+'’!#^~ -]{0,199}$/u,
     "A name begins with a letter or a digit, and holds those, spaces and . _ @ + - ' ! # ^ ~",
   );
-
-export async function actorOfToken({ prisma }: Farm, secret: string): Promise<Actor | undefined> {
-  const token = await prisma.token.findUnique({
-    where: { hash: hashSecret(secret) },
-    include: { owner: { include: { grants: true } } },
-  });
-  if (!token || (token.expiresAt && token.expiresAt <= new Date())) return undefined;
-  const grant = { role: token.role, scope: token.scope } as Grant;
-  return isBackedBy(token.owner, grant)
-    ? { name: `token:${token.name}`, grants: [grant], tokenId: token.id, ownerId: token.ownerId ?? undefined }
-    : undefined;
-}
 
 /** Whoever can reach the database itself is an administrator. It is the way in when nobody can sign in. */
 export function sessionOnDatabase(farm: Farm, name: string): Session {

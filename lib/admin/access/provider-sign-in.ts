@@ -20,7 +20,7 @@ export async function signInWithProvider(
     const known = await transaction.user.findUnique({ where: { subject } });
     if (known?.groups.some((group) => !groups.includes(group))) await rememberAssignees(transaction, known);
 
-    const data = { groups: [...groups], groupsProblem };
+    const data = { groups: [...groups], groupsProblem, signedInAt: new Date() };
     const user = known
       ? await transaction.user.update({ where: { subject }, data })
       : await transaction.user.create({ data: { ...data, subject, name: await freeName(transaction, names) } });

@@ -5,7 +5,7 @@ import { sqlIn, type Transaction } from '../../db/prisma.ts';
 import { SETTINGS } from '../../settings/schema.ts';
 import { AdminError, checked } from '../core/errors.ts';
 import type { Farm } from '../core/farm.ts';
-import { type Actor, isBackedBy } from '../core/roles.ts';
+import { type Actor, type Grant, hasRole } from '../core/roles.ts';
 import { Session } from '../core/session.ts';
 import { explaining } from '../core/use-case.ts';
 import { type DatabaseState, databaseStates } from '../monitoring/databases.ts';
@@ -106,7 +106,10 @@ async function userOfLink(transaction: Transaction, token: string): Promise<{ id
     where: { hash: hashSecret(token), expiresAt: { gt: new Date() } },
     include: { user: true, issuer: { include: { grants: true } } },
   });
-  if (link && isBackedBy(link.issuer, { role: 'administrator', scope: 'farm' })) {
+  const issuer = link?.issuer;
+  const isWithdrawn =
+    issuer && (issuer.disabled || !hasRole({ grants: issuer.grants as Grant[] }, 'administrator', 'farm'));
+  if (link && !isWithdrawn) {
     const { user, generation } = link;
     if (user ? user.generation === generation && !user.disabled : (await transaction.grant.count()) === 0) return user;
   }

@@ -1,29 +1,54 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import type { Token } from '../../db/generated/client.ts';
+import type { Prisma, Token } from '../../db/generated/client.ts';
 import { hashSecret, newSecret } from '../../db/ids.ts';
 import type { Transaction } from '../../db/prisma.ts';
 import { idSchema, nameSchema } from '../../persistence/query/filter.ts';
 import { duration } from '../../settings/schema.ts';
 import type { Scope } from '../../settings/scope.ts';
 import { parseDuration } from '../../workflow/values/duration.ts';
-import { notFound } from '../core/errors.ts';
-import { isBackedBy, type Person } from '../core/roles.ts';
+import { AdminError, notFound } from '../core/errors.ts';
+import type { Farm } from '../core/farm.ts';
+import { type Actor, hasRole, type Grant } from '../core/roles.ts';
 import { defineUseCase, reason } from '../core/use-case.ts';
 import { isoTime } from '../instances/row.ts';
 import { lockUsers } from './setup-links.ts';
 import { grantScopeSchema, roleSchema } from './users.ts';
 
+/**
+ * Perdure hears from a sign-in provider only when someone signs in, so it never learns that a person has been removed
+ * there. Their tokens therefore stop this long after their last sign-in.
+ */
+export const DAYS_AFTER_SIGN_IN = 30;
+
 export interface TokenView extends Pick<Token, 'id' | 'name' | 'role' | 'scope' | 'createdBy'> {
   /** The person who made it, also by way of other tokens. Null if it was made on the database itself. */
   readonly owner: string | null;
-  /** Its owner is disabled, or no longer has its role. */
+  /** For an owner with single sign-on, when it stops working unless they sign in again. */
+  readonly signInDueAt: string | null;
+  /** Its owner is disabled, no longer has its role, or has not signed in for too long. */
   readonly isBlocked: boolean;
+  /** Which of those it is, and what to do about it. */
+  readonly blockedBecause: string | null;
   readonly createdAt: string;
   readonly expiresAt: string | null;
 }
 
 const WITH_OWNER = { owner: { include: { grants: true } } } as const;
+
+type OwnedToken = Prisma.TokenGetPayload<{ include: typeof WITH_OWNER }>;
+
+/** Throws unless the token works now. */
+export async function actorOfToken({ prisma }: Farm, secret: string): Promise<Actor> {
+  const token = await prisma.token.findUnique({ where: { hash: hashSecret(secret) }, include: WITH_OWNER });
+  if (!token || (token.expiresAt && token.expiresAt <= new Date()))
+    throw new AdminError('sign-in-required', 'The token is unknown, revoked or expired.');
+  const cause = whyBlocked(token);
+  if (cause) throw new AdminError('sign-in-required', `The token is blocked. ${cause}`);
+
+  const { id: tokenId, name, role, scope, ownerId } = token;
+  return { name: `token:${name}`, grants: [{ role, scope: scope as Scope }], tokenId, ownerId: ownerId ?? undefined };
+}
 
 export const listTokens = defineUseCase(
   {
@@ -102,12 +127,30 @@ async function isTaken(transaction: Transaction, name: string): Promise<boolean>
   return (await transaction.auditEntry.count({ where: { action: 'token.create', target: name } })) > 0;
 }
 
-function viewOf(token: Token & { owner: (Person & { name: string }) | null }): TokenView {
+function whyBlocked(token: OwnedToken): string | null {
+  const { owner, role, scope } = token;
+  if (!owner) return null;
+  if (owner.disabled) return `Its maker, ${owner.name}, is disabled.`;
+  if (!hasRole({ grants: owner.grants as Grant[] }, role, scope as Scope))
+    return `Its maker, ${owner.name}, no longer has the role ${role} on ${scope}.`;
+  if (Date.now() < (signInDeadline(token) ?? Number.POSITIVE_INFINITY)) return null;
+  return `Its maker, ${owner.name}, uses single sign-on and has not signed in for ${DAYS_AFTER_SIGN_IN} days. It works again once they sign in to the console.`;
+}
+
+function signInDeadline({ owner }: OwnedToken): number | null {
+  if (!owner?.subject) return null;
+  return (owner.signedInAt ?? owner.createdAt).getTime() + parseDuration(`${DAYS_AFTER_SIGN_IN} days`);
+}
+
+function viewOf(token: OwnedToken): TokenView {
   const { id, name, role, scope, createdBy, owner, createdAt, expiresAt } = token;
+  const [deadline, blockedBecause] = [signInDeadline(token), whyBlocked(token)];
   return {
     ...{ id, name, role, scope, createdBy },
     owner: owner?.name ?? null,
-    isBlocked: !isBackedBy(owner, { role, scope: scope as Scope }),
+    signInDueAt: deadline === null ? null : isoTime(deadline),
+    isBlocked: blockedBecause !== null,
+    blockedBecause,
     createdAt: isoTime(createdAt),
     expiresAt: expiresAt && isoTime(expiresAt),
   };

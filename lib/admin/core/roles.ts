@@ -42,17 +42,6 @@ export function highestOnEachScope(grants: readonly Grant[]): Grant[] {
   return Array.from(roles, ([scope, role]) => ({ role, scope }));
 }
 
-/** A user as the database has them. */
-export interface Person {
-  readonly disabled: boolean;
-  readonly grants: readonly { role: Role; scope: string }[];
-}
-
-/** Whether what this person made may still act with the role. What no person made always may. */
-export function isBackedBy(maker: Person | null, { role, scope }: Grant): boolean {
-  return maker === null || (!maker.disabled && hasRole({ grants: maker.grants as Grant[] }, role, scope));
-}
-
 export function hasAnyRole({ grants }: Pick<Actor, 'grants'>): boolean {
   return grants.length > 0;
 }

@@ -31,11 +31,16 @@ export function addTokenCommands(program: Command): void {
         : api<'createToken'>('POST /tokens', input));
       if (created.name !== String(input.name).trim())
         console.error(`That name has been used, so this token is ${created.name}.`);
+      if (created.signInDueAt)
+        console.error(
+          `Its maker, ${created.owner}, uses single sign-on. It stops at ${created.signInDueAt}, unless they sign in again.`,
+        );
       show(created, { json }, () => created.token);
     });
   subcommand(tokens, 'list', 'list the tokens', 'tokens list').action(async (flags: Flags) => {
     const list = await api<'listTokens'>('GET /tokens');
-    show(list, flags, () => table(list.items, ['id', 'name', 'role', 'scope', 'createdBy', 'isBlocked', 'expiresAt']));
+    const rows = table(list.items, ['id', 'name', 'role', 'scope', 'createdBy', 'isBlocked', 'signInDueAt', 'expiresAt']);
+    show(list, flags, () => rows);
   });
   addRevoke(tokens, 'token');
 }

@@ -6,19 +6,22 @@ import { GrantFields } from '@/components/access/grant-fields';
 import { Section, Workspace } from '@/components/frame/workspace';
 import { ActionDialog } from '@/components/ui/action-dialog';
 import { choicesAmong, ReasonField, SelectField, TextField } from '@/components/ui/field';
+import { Notice } from '@/components/ui/states';
 import { Table } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
+import { DAYS_AFTER_SIGN_IN, type TokenView } from '@/lib/admin/access/tokens';
 import { scopesOf } from '@/lib/admin/core/roles';
-import { listKeys, listTokens } from '@/lib/admin/index';
+import { listKeys, listTokens, whoAmI } from '@/lib/admin/index';
 import { applicationOf } from '@/lib/settings/scope';
 
 export const metadata: Metadata = { title: 'Tokens and keys' };
 
 export default screen(async ({ session, scope }) => {
-  const [tokens, keys, services] = await Promise.all([
+  const [tokens, keys, services, account] = await Promise.all([
     listTokens(session, {}),
     listKeys(session, { scope }),
     session.services(scope, 'administrator'),
+    whoAmI(session, {}),
   ]);
   const [administered = 'farm'] = scopesOf(session.actor, 'administrator');
   const open = new Set<string>(services.filter(({ isOpen }) => isOpen).map(applicationOf));
@@ -45,6 +48,12 @@ export default screen(async ({ session, scope }) => {
             />
             <GrantFields scope={administered} />
             <TextField label="Expires in (optional)" name="expiresIn" placeholder="90 days" />
+            {!account.hasPassword && (
+              <Notice>
+                You use single sign-on, so the token works only while you have signed in within the last{' '}
+                {DAYS_AFTER_SIGN_IN} days.
+              </Notice>
+            )}
             <ReasonField />
           </ActionDialog>
           <ActionDialog
@@ -81,14 +90,7 @@ export default screen(async ({ session, scope }) => {
           keyOf={({ id }) => id}
           empty="There are none."
           columns={{
-            Name: ({ name, isBlocked, owner }) => (
-              <>
-                {name}
-                {isBlocked && (
-                  <div className="text-xs text-bad">Blocked: {owner} is disabled, or has lost this role</div>
-                )}
-              </>
-            ),
+            Name: nameAndState,
             Role: (token) => `${token.role} on ${token.scope}`,
             Created: creation,
             Expires: ({ expiresAt }) =>
@@ -121,6 +123,20 @@ export default screen(async ({ session, scope }) => {
     </Workspace>
   );
 });
+
+function nameAndState({ name, owner, signInDueAt, blockedBecause }: TokenView): ReactNode {
+  return (
+    <div className="py-1">
+      {name}
+      {blockedBecause && <div className="text-xs text-bad">Blocked. {blockedBecause}</div>}
+      {!blockedBecause && signInDueAt && (
+        <div className="text-xs text-muted">
+          Stops <Time at={signInDueAt} />, unless {owner} signs in again.
+        </div>
+      )}
+    </div>
+  );
+}
 
 function creation({ createdAt, createdBy }: { createdAt: string; createdBy: string }): ReactNode {
   return (

@@ -2,7 +2,7 @@ import { Readable } from 'node:stream';
 import type { NextRequest } from 'next/server';
 import { farm } from '@/app/_server/farm';
 import { browserSession } from '@/app/_server/session';
-import { actorOfToken } from '@/lib/admin/access/identity';
+import { actorOfToken } from '@/lib/admin/access/tokens';
 import { AdminError } from '@/lib/admin/core/errors';
 import { Download } from '@/lib/admin/core/export';
 import { Session } from '@/lib/admin/core/session';
@@ -38,15 +38,10 @@ export { handle as DELETE, handle as GET, handle as PATCH, handle as POST, handl
 /** A browser's cookie counts only for reading, which is how the console's download links work. */
 async function sessionOf({ headers, method }: NextRequest): Promise<Session> {
   const token = /^Bearer +(\S+) *$/i.exec(headers.get('authorization') ?? '')?.[1];
-  const actor = token && (await explaining(farm(), () => actorOfToken(farm(), token)));
-  const session = actor ? new Session(farm(), actor) : !token && method === 'GET' && (await browserSession());
+  if (token) return new Session(farm(), await explaining(farm(), () => actorOfToken(farm(), token)));
+  const session = method === 'GET' && (await browserSession());
   if (session) return session;
-  throw new AdminError(
-    'sign-in-required',
-    token
-      ? 'The token is unknown, revoked or expired.'
-      : 'Send "Authorization: Bearer" with a token from "perdure tokens create".',
-  );
+  throw new AdminError('sign-in-required', 'Send "Authorization: Bearer" with a token from "perdure tokens create".');
 }
 
 function queryOf({ nextUrl: { searchParams } }: NextRequest): object {

@@ -53,7 +53,8 @@ ADD COLUMN     "owner_id" UUID;
 
 -- AlterTable
 ALTER TABLE "perdure"."users" ADD COLUMN     "groups" TEXT[] DEFAULT ARRAY[]::TEXT[],
-ADD COLUMN     "groups_problem" TEXT;
+ADD COLUMN     "groups_problem" TEXT,
+ADD COLUMN     "signed_in_at" TIMESTAMPTZ(3);
 
 -- CreateTable
 CREATE TABLE "perdure"."shapes" (

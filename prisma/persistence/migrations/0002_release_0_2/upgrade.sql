@@ -30,6 +30,11 @@ where exists (select from perdure.tokens older where older.name = t.name and (ol
 -- In 0.1.0 a provider's user got roles only from their groups. Unmarked, those would stay after the user had left the group.
 update perdure.grants g set from_groups = true from perdure.users u where u.id = g.user_id and u.subject is not null;
 
+-- The audit log knows when each of them last signed in, which their tokens now depend on.
+update perdure.users u set signed_in_at = latest.at
+from (select actor, max(at) as at from perdure.audit where action = 'sign-in' group by actor) latest
+where latest.actor = u.name and u.subject is not null;
+
 -- A password link stays good unless its user's password has changed since, or they were disabled.
 update perdure.setup_links l set generation = u.generation from perdure.users u
 where u.id = l.user_id and not exists (
