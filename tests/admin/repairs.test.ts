@@ -36,6 +36,29 @@ test('a skip needs a reason, happens once when two ask for it, and is audited wi
   expect(JSON.stringify(seen)).not.toMatch(/T-1042|hush/);
 });
 
+test('the command line skips an activity of one instance, or of all that match, with the variables that it is given', async () => {
+  const [one, ...others] = await Promise.all(['one', 'second', 'third'].map((id) => apply(id, true)));
+  const skip = (...words) => farm.cli(['instances', 'skip', '--at', 'Pay', '--reason', 'Paid by hand', ...words]);
+  expect(await skip(one, '--set', 'receipt=1042', '--yes')).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/^Cannot skip the instance.*receipt/),
+  });
+  expect(await skip(one, '--dry-run')).toMatchObject({
+    code: 0,
+    stdout: 'Runs that it skips  1\nDry run: this would skip 1 instance.\n',
+  });
+  expect((await shown(one)).status).toBe('suspended');
+
+  expect((await skip(one, '--set', 'receipt="T-1"', '--set', 'rates=7', '--yes')).code).toBe(0);
+  await expect.poll(() => shown(one)).toMatchObject({ status: 'idle', variables: { receipt: 'T-1', rates: 7 } });
+  expect(await skip('--status', 'suspended', '--set', 'receipt="T-2"', '--yes')).toMatchObject({
+    code: 0,
+    stdout: '2 matched: 2 done, 0 skipped, 0 failed.\n',
+  });
+  for (const id of others)
+    await expect.poll(() => shown(id)).toMatchObject({ status: 'idle', variables: { receipt: 'T-2', rates: 1 } });
+});
+
 test('a move says what it will do, and then does that', async () => {
   const id = await apply('moved');
   await operator.post(`/instances/${id}/suspend`);

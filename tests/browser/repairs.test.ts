@@ -57,3 +57,26 @@ test('a bulk skip is tried on each instance first', async () => {
   await expect.poll(async () => (await farm.api.get('/bulk')).items).toMatchObject([{ finished: true, done: 2 }]);
   expect((await Promise.all(ids.map(shown))).map(({ status }) => status)).toEqual(['suspended', 'suspended']);
 });
+
+test('a bulk move takes the selected instances to the activity that was picked, and says why it skips one', async () => {
+  const [first, second, unselected, running] = await Promise.all(['c', 'd', 'e', 'f'].map((id) => apply(id)));
+  for (const id of [first, second, unselected]) await farm.api.post(`/instances/${id}/suspend`);
+  await visit(page, '/instances?scope=app:bank/loans');
+  for (const id of [first, second, running]) await page.getByLabel(`Select ${id}`).check();
+  await page.getByRole('button', { name: 'Move', exact: true }).click();
+  await dialog.getByRole('button', { name: /Compute the rate/ }).click();
+  await dialog.getByText('For the first of them:').waitFor();
+  await dialog.getByLabel('Reason').fill('The rate was wrong');
+  await dialog.getByRole('button', { name: 'Move 3 instances' }).click();
+
+  await page.getByRole('region', { name: 'Skipped and failed' }).getByText(/suspend/i).waitFor();
+  await expect.poll(() => page.locator('[data-figure=Done]').innerText()).toMatch(/\s2$/);
+  await expect
+    .poll(() => Promise.all([first, second, unselected, running].map(shown)))
+    .toMatchObject([
+      { status: 'idle', variables: { rates: 2 } },
+      { status: 'idle', variables: { rates: 2 } },
+      { status: 'suspended', variables: { rates: 1 } },
+      { status: 'idle', variables: { rates: 1 } },
+    ]);
+});
