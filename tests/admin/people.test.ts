@@ -4,6 +4,7 @@ import { createToken } from '../../lib/admin/access/tokens.ts';
 import { findSession } from '../../lib/admin/access/user-sessions.ts';
 import { openFarm } from '../../lib/admin/core/farm.ts';
 import { Session } from '../../lib/admin/core/session.ts';
+import { takeTask } from '../../lib/admin/tasks/assignment.ts';
 import { disconnect } from '../../lib/db/database.ts';
 import { consoleClient, PASSWORD, signedInClient } from '../support/console-client.ts';
 import { inParallel, startFarm } from '../support/farm.ts';
@@ -191,6 +192,21 @@ test("the tokens of a provider's user stop 30 days after their last sign-in, and
 
   await providerSession('federated', { grants });
   expect(await statuses()).toEqual([200, 200, 200]);
+});
+
+test.for([
+  ['payables', { groups: ['payables'] }],
+  ['administrators', { grants: [{ role: 'administrator', scope: 'farm' }] }],
+])('a task that was taken through the group %s goes back when the provider ends that', async ([group, claims]) => {
+  const { instance } = await farm.submit();
+  const [{ id }] = (await api.get(`/tasks?instance=${instance}`)).items;
+  await api.post(`/tasks/${id}/reassign`, { groups: [group] });
+  await takeTask(await providerSession('mover', claims), { id, command: 'take' });
+
+  await providerSession('mover', claims);
+  expect((await api.get(`/tasks/${id}`)).takenBy).toBe('mover');
+  await providerSession('mover', {});
+  expect((await api.get(`/tasks/${id}`)).takenBy).toBeNull();
 });
 
 test('no two tokens ever have one name, and none is made for a scope that does not exist', async () => {

@@ -1,7 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import type { Transaction } from '../../db/prisma.ts';
 import type { Farm } from '../core/farm.ts';
-import { rememberAssignees } from './groups.ts';
+import { Session } from '../core/session.ts';
+import { giveBackLostTasks } from '../tasks/assignment.ts';
+import { groupsOf, rememberAssignees } from './groups.ts';
 import { auditSignIn, userNameSchema } from './identity.ts';
 import type { ProviderIdentity } from './provider-claims.ts';
 import { lockUsers } from './setup-links.ts';
@@ -9,16 +11,19 @@ import { beginSession } from './user-sessions.ts';
 
 /**
  * Replaces the user's groups and the roles that those gave. Roles from an administrator stay.
- * A disabled user gets no session.
+ * A task that they took through a group that they have left goes back. A disabled user gets no session.
  */
 export async function signInWithProvider(
   farm: Farm,
   { subject, names, grants, groups, groupsProblem }: ProviderIdentity,
 ): Promise<{ name: string; sessionId: string | undefined }> {
-  const user = await farm.prisma.$transaction(async (transaction) => {
+  const { user, hasLeftGroup } = await farm.prisma.$transaction(async (transaction) => {
     await lockUsers(transaction);
-    const known = await transaction.user.findUnique({ where: { subject } });
-    if (known?.groups.some((group) => !groups.includes(group))) await rememberAssignees(transaction, known);
+    const known = await transaction.user.findUnique({ where: { subject }, include: { grants: true } });
+    const keptGrants = known?.grants.filter(({ fromGroups }) => !fromGroups) ?? [];
+    const groupsNow = groupsOf({ groups, grants: [...keptGrants, ...grants] });
+    const hasLeftGroup = known !== null && groupsOf(known).some((group) => !groupsNow.includes(group));
+    if (hasLeftGroup) await rememberAssignees(transaction, known);
 
     const data = { groups: [...groups], groupsProblem, signedInAt: new Date() };
     const user = known
@@ -28,8 +33,9 @@ export async function signInWithProvider(
     await transaction.grant.createMany({
       data: grants.map((grant) => ({ ...grant, userId: user.id, fromGroups: true })),
     });
-    return user;
+    return { user, hasLeftGroup };
   });
+  if (hasLeftGroup) await giveBackLostTasks(new Session(farm, { name: user.name, grants: [] }), user.name);
 
   const details = { by: 'provider', grants, groupsProblem: groupsProblem ?? undefined };
   await auditSignIn(farm, user.name, !user.disabled, details);
