@@ -25,6 +25,11 @@ test('inheriting again for a while takes effect in the host, and then ends', asy
   await set({ running: null });
 });
 
+test('a change whose scope is left empty is refused, and does not reach the whole farm', async () => {
+  const { status } = await api.raw('PATCH', '/settings?scope=', { idleUnload: '7s' });
+  expect([status, (await read('idleUnload', 'farm')).from]).toEqual([400, 'default']);
+});
+
 test('the value before a change is the temporary one in force, and a revert brings it back with its end', async () => {
   await set({ running: false, for: '1h' });
   const stopped = await read('running');

@@ -44,11 +44,13 @@ async function sessionOf({ headers, method }: NextRequest): Promise<Session> {
   throw new AdminError('sign-in-required', 'Send "Authorization: Bearer" with a token from "perdure tokens create".');
 }
 
-function queryOf({ nextUrl: { searchParams } }: NextRequest): object {
-  const fields = Array.from(searchParams.keys(), (name) => [name, searchParams.getAll(name).filter(Boolean)] as const);
-  return Object.fromEntries(
-    fields.flatMap(([name, values]) => (values.length === 0 ? [] : [[name, values.length === 1 ? values[0] : values]])),
-  );
+/** A read takes an empty value as absent. A change must not: with an unset variable, `?scope=` would mean the whole farm. */
+function queryOf({ method, nextUrl: { searchParams } }: NextRequest): object {
+  const fields = Array.from(searchParams.keys()).flatMap((name) => {
+    const values = searchParams.getAll(name).filter((value) => value !== '' || method !== 'GET');
+    return values.length === 0 ? [] : [[name, values.length === 1 ? values[0] : values]];
+  });
+  return Object.fromEntries(fields);
 }
 
 async function bodyOf({ body: stream, headers }: NextRequest): Promise<object> {
