@@ -89,6 +89,22 @@ test('ids come from standard input as Windows saves them, and one that is not do
   expect(() => idsIn(`${ids[0]}\nR-17`)).toThrow('Line 2: "R-17" is not an instance\'s id.');
 });
 
+test('every command that takes an instance also takes the short id that pages show', async () => {
+  const { instance } = await farm.submit();
+  const id = instance.slice(-12);
+  const succeeds = async (line) => expect(await cli(line), line).toMatchObject({ code: 0, stderr: '' });
+  expect((await json(`tasks list --instance ${id}`)).items).toMatchObject([{ instanceId: instance }]);
+  expect((await farm.api.get('/tasks?instance=000000000000')).items).toEqual([]);
+
+  await farm.api.post(`/instances/${instance}/suspend`);
+  await succeeds(`instances messages ${id}`);
+  await succeeds(`instances edit ${id} 'description="Train"' --yes`);
+  await farm.api.post(`/instances/${instance}/resume`);
+  await succeeds(`instances fire ${id} Deadline`);
+  await farm.reaches(instance, 'completed');
+  await succeeds(`tracking erase ${id} --yes`);
+});
+
 test('settings go to a file and back: the import shows its diff, and applies all or nothing', async () => {
   const file = join(newFolder(), 'settings.json');
   await cli(`settings set monitoring=Errors 'idleUnload=2 min' --scope site:acme`);

@@ -50,7 +50,7 @@ export const createKey = defineUseCase(
     session.require('administrator', key.scope);
     const versions = await publishedVersions(
       session.sql,
-      (await session.services(key.scope)).map(({ name }) => name),
+      await session.serviceNames(key.scope),
     );
     const known = versions.flatMap(({ service, outline }) =>
       Object.keys(outline.operations).flatMap((operation) => [operation, `${service}.${operation}`]),

@@ -91,7 +91,11 @@ export class Session {
     return allowed;
   }
 
-  /** `what` is what the user asked for, should it not be theirs to know of. */
+  async serviceNames(scope: Scope, role: Role = 'observer'): Promise<string[]> {
+    return (await this.services(scope, role)).map(({ name }) => name);
+  }
+
+  /** `what` names the thing in the 404, so that a service outside the actor's scope is not given away. */
   async service(name: string, role: Role, what = 'service'): Promise<PublishedService> {
     const service = (await this.catalogue()).find((candidate) => candidate.name === name);
     if (!service || !this.may('observer', scopeOf(service))) throw notFound(what);

@@ -114,7 +114,7 @@ function startsChildren({ outline }: PublishedVersion): boolean {
 }
 
 async function childrenOf(session: Session, { instance, source }: Found): Promise<Counts> {
-  const selection = { services: (await session.services('farm')).map(({ name }) => name), parent: instance.id };
+  const selection = { services: await session.serviceNames('farm'), parent: instance.id };
   const { groups } = await source.survey({ selection, order: OLDEST_FIRST, limit: 0 }, 'status');
   return countsOf(groups.map(({ value, count }) => ({ status: value as Status, count })));
 }

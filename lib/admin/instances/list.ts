@@ -122,7 +122,7 @@ export const findInstances = defineUseCase(
     input: z.strictObject({ text: z.string().trim().min(1).max(500) }),
   },
   async (session, { text }): Promise<{ items: Found[] }> => {
-    const withData = (await session.services('farm')).map(({ name }) => name).filter(await session.dataAccess());
+    const withData = (await session.serviceNames('farm')).filter(await session.dataAccess());
     const id = readId(text);
     const everywhere = await searchFor(session, { scope: 'farm' });
     const ways: [foundBy: string, narrowing: Partial<Selection>][] = [

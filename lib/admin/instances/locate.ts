@@ -15,7 +15,7 @@ export interface Found {
 }
 
 export async function locate(session: Session, id: string, role: Role): Promise<Found> {
-  const services = (await session.services('farm')).map(({ name }) => name);
+  const services = await session.serviceNames('farm');
   const found = await (await sourceOf(session, services, { readMs: LOOKUP_TIMEOUT_MS })).get(id);
   if (!found) throw notFound('instance');
   return { ...found, service: await session.service(found.instance.service, role, 'instance') };

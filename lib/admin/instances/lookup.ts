@@ -1,4 +1,4 @@
-// From what a page shows of an instance to its id.
+// Finds an instance's id from what people paste: a short id or a key.
 import { readId, readShortId } from '../../db/ids.ts';
 import type { Selection } from '../../persistence/query/filter.ts';
 import { typedKey } from '../../workflow/values/key.ts';
@@ -10,6 +10,9 @@ import { sourceOf } from '../sources/merged-source.ts';
 export const LOOKUP_TIMEOUT_MS = 2000;
 
 const MOST_FOUND = 1000;
+
+/** No instance has it. */
+const NO_ID = '00000000-0000-0000-0000-000000000000';
 
 /** Short ids become whole ones. One that no instance has is left out. */
 export async function wholeIds(
@@ -24,11 +27,17 @@ export async function wholeIds(
   return [...ids.filter((id) => !shortIds.includes(id)), ...found];
 }
 
+/** For a filter. A short id that no visible instance has becomes an id that matches nothing. */
+export async function wholeId(session: Session, id: string): Promise<string> {
+  const [found = NO_ID] = await wholeIds(session, await session.serviceNames('farm'), [id]);
+  return found;
+}
+
 /** The one instance that has this id, short id or key. */
 export async function idOf(session: Session, typed: string): Promise<string> {
   const [id, shortId] = [readId(typed), readShortId(typed)];
   if (id) return id;
-  const services = (await session.services('farm')).map(({ name }) => name);
+  const services = await session.serviceNames('farm');
   const byKey = await idsMatching(session, { services, key: typedKey(typed) });
   const [found, ...others] = byKey.length > 0 || !shortId ? byKey : await wholeIds(session, services, [shortId]);
   if (others.length > 0)

@@ -7,10 +7,7 @@ import type { Role } from '../core/roles.ts';
 import type { Session } from '../core/session.ts';
 import type { Storage } from '../sources/instance-source.ts';
 import { typedComparisons } from './comparisons.ts';
-import { idsMatching, wholeIds } from './lookup.ts';
-
-/** No instance has it. */
-const NO_ID = '00000000-0000-0000-0000-000000000000';
+import { idsMatching, wholeId, wholeIds } from './lookup.ts';
 
 /** A filter within the actor's reach. */
 export interface Search {
@@ -31,7 +28,7 @@ export async function searchFor(session: Session, filter: InstanceFilter, role: 
     ...{ ...rest, ...place, key: key && typedKey(key) },
     ids: done ? (named?.filter((id) => done.has(id)) ?? [...done]) : named,
     hasDerivedIds: done && !named,
-    parent: rest.parent && ((await wholeIds(session, await allVisible(session), [rest.parent]))[0] ?? NO_ID),
+    parent: rest.parent && (await wholeId(session, rest.parent)),
     search: text === undefined ? undefined : await textSearch(session, services, text),
     comparisons: await typedComparisons(session.sql, services, 'promoted', rest.where),
   };
@@ -45,17 +42,13 @@ export async function placeOf(
   role: Role,
 ): Promise<{ services: string[]; server: string | undefined }> {
   if (server !== undefined) session.requireServers();
-  const inScope = (await session.services(scope, role)).map(({ name }) => name);
+  const inScope = await session.serviceNames(scope, role);
   const spellingsOf = (typed: string): string[] =>
     inScope.includes(typed) ? [typed] : inScope.filter((name) => name.toLowerCase() === typed.toLowerCase());
   const wanted = new Set(service?.flatMap(spellingsOf) ?? inScope);
 
   const own = serverOf(scope) ?? server;
   return { services: (server ?? own) === own ? inScope.filter((name) => wanted.has(name)) : [], server: own };
-}
-
-async function allVisible(session: Session): Promise<string[]> {
-  return (await session.services('farm')).map(({ name }) => name);
 }
 
 async function textSearch(session: Session, services: readonly string[], text: string): Promise<TextSearch> {

@@ -19,7 +19,7 @@ export const listViews = defineUseCase(
     input: z.strictObject({ scope: scopeSchema.default('farm') }),
   },
   async (session, { scope }): Promise<{ items: ViewInReach[]; promoted: string[] }> => {
-    const services = (await session.services(scope)).map(({ name }) => name).filter(await session.dataAccess());
+    const services = (await session.serviceNames(scope)).filter(await session.dataAccess());
     const above = lineageOf(scope).filter((wider) => session.may('observer', wider));
     const views = await session.farm.prisma.savedView.findMany({
       where: { OR: [session.within(scope, 'observer'), { scope: { in: above } }] },

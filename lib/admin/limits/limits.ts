@@ -54,7 +54,7 @@ export const listLimits = defineUseCase(
   },
   async (session, { scope }): Promise<{ items: LimitView[] }> => {
     const { sql } = session;
-    const inScope = new Set((await session.services(scope)).map(({ name }) => name));
+    const inScope = new Set(await session.serviceNames(scope));
     const [limits, queues, now] = await Promise.all([storedLimits(sql), serviceQueues(sql), databaseTime(sql)]);
     const showsUnused = session.seesServers && (scope === 'farm' || serverOf(scope) !== undefined);
 

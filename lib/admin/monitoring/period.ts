@@ -39,6 +39,6 @@ export async function resolvePeriod(
     input.from || input.to ? start : bucketAt(start, grain, timeZone).from,
     input.to ? end : bucketAt(end - 1, grain, timeZone).to,
   );
-  const services = (await session.services(input.scope)).map(({ name }) => name);
+  const services = await session.serviceNames(input.scope);
   return { source: { services, server: serverOf(input.scope) }, period: periodOver(span, grain, timeZone) };
 }

@@ -49,7 +49,7 @@ export const purge = defineUseCase(
     const countedAt = times.countedAt ?? isoTime(await databaseTime(session.sql));
     const before = isoTime(Math.min(Date.parse(times.before), Date.parse(countedAt)));
     const order: Purge = {
-      services: (await session.services(scope, 'administrator')).map(({ name }) => name),
+      services: await session.serviceNames(scope, 'administrator'),
       before: new Date(before),
       countedAt: new Date(countedAt),
     };

@@ -1,7 +1,7 @@
 // How a use case reaches tasks. People reach their own in every service, and those with a role all in their scope.
 import { z } from 'zod';
 import type { TaskQuery } from '../../persistence/contract/tasks.ts';
-import { idSchema, nameSchema, several } from '../../persistence/query/filter.ts';
+import { idOrShortSchema, nameSchema, several } from '../../persistence/query/filter.ts';
 import { duration } from '../../settings/schema.ts';
 import { type Scope, scopeOf } from '../../settings/scope.ts';
 import { scopeSchema } from '../../settings/scope-schema.ts';
@@ -13,6 +13,7 @@ import { databaseTime } from '../core/farm.ts';
 import type { Role } from '../core/roles.ts';
 import { type Session, tooLow } from '../core/session.ts';
 import { flag } from '../core/use-case.ts';
+import { wholeId } from '../instances/lookup.ts';
 import { placeOf } from '../instances/selection.ts';
 import { DatabaseSource } from '../sources/database-source.ts';
 import type { LocatedTask } from '../sources/instance-source.ts';
@@ -24,7 +25,7 @@ export const taskFilterSchema = z.strictObject({
   scope: scopeSchema.default('farm'),
   service: several(nameSchema).optional(),
   activity: nameSchema.optional(),
-  instance: idSchema.optional(),
+  instance: idOrShortSchema.optional(),
   /** Those in this person's inbox, also by way of their groups. */
   person: assigneeName.optional(),
   /** Those that name this user, or this group. */
@@ -87,7 +88,7 @@ export async function selectTasks(session: Session, filter: TaskFilter, role: Ro
   ];
   const { gone, present } = orphaned ? await attendance(session.farm.prisma) : {};
   return {
-    ...{ services, isOpen: true, activity, instanceId: instance },
+    ...{ services, isOpen: true, activity, instanceId: instance && (await wholeId(session, instance)) },
     assignees: namesPeople ? named : gone,
     exceptAssignees: present,
     openedBefore: olderThan === undefined ? undefined : (await databaseTime(session.sql)) - parseDuration(olderThan),

@@ -14,6 +14,7 @@ import { databaseTime } from '../core/farm.ts';
 import { hasAnyRole } from '../core/roles.ts';
 import type { Session } from '../core/session.ts';
 import { defineUseCase, flag, limit, type Page } from '../core/use-case.ts';
+import { wholeId } from '../instances/lookup.ts';
 import { isoTime } from '../instances/row.ts';
 import { mostFirst, type Ranked } from '../monitoring/history.ts';
 import {
@@ -185,7 +186,7 @@ async function ownTasks(session: Session, { instance }: TaskFilter): Promise<Tas
   return {
     services: assignees.length > 0 ? await allServices(session) : [],
     isOpen: true,
-    instanceId: instance,
+    instanceId: instance && (await wholeId(session, instance)),
     assignees,
   };
 }

@@ -1,4 +1,5 @@
 import { readId, readShortId } from '../../db/ids.ts';
+import { api, segment } from './api.ts';
 
 /** One id on each line, or the first column of an export. Empty lines and a heading "id" are passed over. */
 export function idsIn(text: string): string[] {
@@ -16,4 +17,10 @@ export function idsIn(text: string): string[] {
     if (id === undefined) throw new Error(`Line ${index + 1}: "${first.slice(0, 60)}" is not an instance's id.`);
     return [id];
   });
+}
+
+/** Routes that change an instance take only its whole id, so a short one is looked up first. */
+export async function instancePath(typed: string): Promise<string> {
+  const shortId = readShortId(typed);
+  return `/instances/${shortId ? (await api<'getInstance'>(`GET /instances/${shortId}`)).id : segment(typed)}`;
 }

@@ -6,6 +6,7 @@ import { api, segment } from './api.ts';
 import { commandInstances } from './commanding.ts';
 import { addExport } from './export.ts';
 import { confirm, destructive, type Flags, filterFlags, subcommand } from './flags.ts';
+import { instancePath } from './ids.ts';
 import { valuesOf } from './input.ts';
 import { addMessageCommands } from './messages.ts';
 import { facts, show, table } from './output.ts';
@@ -99,9 +100,10 @@ export function addInstanceCommands(program: Command): void {
     ),
   ).action(async (id: string, pairs: string[], flags: Flags) => {
     const changes = valuesOf(pairs);
-    const { revision } = await api<'getInstance'>(`GET /instances/${segment(id)}`);
+    const path = await instancePath(id);
+    const { revision } = await api<'getInstance'>(`GET ${path}`);
     const edit = (dryRun: boolean): ReturnType<typeof api<'editVariables'>> =>
-      api<'editVariables'>(`PATCH /instances/${segment(id)}/variables`, {
+      api<'editVariables'>(`PATCH ${path}/variables`, {
         changes,
         revision,
         dryRun,
@@ -115,7 +117,8 @@ export function addInstanceCommands(program: Command): void {
   subcommand(instances, 'fire <id> <activity>', "make an instance's timer due now", 'instances fire ID Deadline')
     .option('--reason <text>')
     .action(async (id: string, activity: string, flags: Flags) => {
-      const { waits } = await api<'getInstance'>(`GET /instances/${segment(id)}`);
+      const path = await instancePath(id);
+      const { waits } = await api<'getInstance'>(`GET ${path}`);
       const timers = waits.filter((wait) => 'dueAt' in wait);
       const timer = timers.find((wait) => wait.activity === activity);
       if (!timer)
@@ -123,7 +126,7 @@ export function addInstanceCommands(program: Command): void {
           `The instance has no timer "${activity}". It has: ${timers.map((wait) => wait.activity).join(', ') || 'none'}.`,
         );
       show(
-        await api(`POST /instances/${segment(id)}/timers/${timer.frame}/fire`, { reason: flags.reason }),
+        await api(`POST ${path}/timers/${timer.frame}/fire`, { reason: flags.reason }),
         flags,
         () => 'The timer is due.',
       );

@@ -3,8 +3,9 @@ import { checked } from '../../admin/core/errors.ts';
 import { age } from '../../settings/schema.ts';
 import { parseDuration } from '../../workflow/values/duration.ts';
 import { addCommand } from '../command.ts';
-import { api, segment } from './api.ts';
+import { api } from './api.ts';
 import { confirm, destructive, type Flags, filterFlags, subcommand } from './flags.ts';
+import { instancePath } from './ids.ts';
 import { show, table } from './output.ts';
 
 export function addTrackingCommands(program: Command): void {
@@ -58,7 +59,7 @@ export function addTrackingCommands(program: Command): void {
     ),
   ).action(async (id: string, flags: Flags) => {
     if (!(await confirm('erase the instance and its records', flags))) return;
-    const done = await api<'eraseInstance'>(`POST /instances/${segment(id)}/erase`, { reason: flags.reason });
+    const done = await api<'eraseInstance'>(`POST ${await instancePath(id)}/erase`, { reason: flags.reason });
     show(done, flags, () => `Erased, with ${done.records} records.`);
   });
 }
