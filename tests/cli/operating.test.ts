@@ -27,6 +27,7 @@ test('beside a running console it needs no set-up, and prints tables for people 
   const lists = [
     'services',
     'services show Payment',
+    'services show /acme/finance/Payment',
     'servers',
     'apps list',
     'events',

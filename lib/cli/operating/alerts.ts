@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { addCommand } from '../command.ts';
 import { api, segment } from './api.ts';
-import { confirm, destructive, type Flags, subcommand } from './flags.ts';
+import { confirm, withConfirmation, type Flags, subcommand } from './flags.ts';
 import { show, table } from './output.ts';
 
 export function addAlertCommands(program: Command): void {
@@ -28,7 +28,7 @@ export function addAlertCommands(program: Command): void {
     .action(async (kind: string, { json, ...input }: Flags) =>
       show(await api('POST /alerts/rules', { ...input, kind }), { json }, () => 'Added.'),
     );
-  destructive(subcommand(alerts, 'delete <id>', 'delete a rule', 'alerts delete ID --yes')).action(
+  withConfirmation(subcommand(alerts, 'delete <id>', 'delete a rule', 'alerts delete ID --yes')).action(
     async (id: string, flags: Flags) => {
       if (await confirm('delete the rule and its alerts', flags))
         show(await api(`DELETE /alerts/rules/${segment(id)}`, { reason: flags.reason }), flags, () => 'Deleted.');

@@ -39,14 +39,14 @@ export async function request(route: string, input: object): Promise<Response> {
       );
     });
 
-  let response = await send(token ?? keptToken(home));
+  let response = await send(token ?? savedToken(home));
   if (response.status === 401 && !token) response = await send(await renewToken(environment));
   if (response.ok) return response;
   const problem = (await response.json().catch(() => undefined)) as { detail?: string } | undefined;
   throw new Error(problem?.detail ?? `${base} answered ${response.status}. Is it a Perdure console?`);
 }
 
-function keptToken(home: string): string {
+function savedToken(home: string): string {
   return existsSync(join(home, 'cli-token')) ? readFileSync(join(home, 'cli-token'), 'utf8') : 'none';
 }
 
@@ -64,4 +64,9 @@ async function renewToken({ PERDURE_HOME: home }: Environment): Promise<string> 
 
 export function segment(value: string): string {
   return encodeURIComponent(value.trim());
+}
+
+/** A service may be given by its path, as `services list` shows it. Its name alone is unique in the farm. */
+export function serviceSegment(typed: string): string {
+  return segment(typed.split('/').at(-1) ?? '');
 }

@@ -7,10 +7,10 @@ import { show, table } from './output.ts';
 
 export function addAuditCommands(program: Command): void {
   const audit = addCommand(program, 'audit', 'search and export the audit log', 'audit list --action settings');
-  const fields = { scope: 0, text: 0, actor: 0, action: 0, target: 0, from: 0, to: 0 };
+  const fields = ['scope', 'text', 'actor', 'action', 'target', 'from', 'to'];
   filterFlags(
     subcommand(audit, 'list', 'list entries, newest first', 'audit list --action instance --from 2027-01-01', true),
-    { ...fields, limit: 0, cursor: 0 },
+    [...fields, 'limit', 'cursor'],
   ).action(async ({ json, ...input }: Flags) => {
     const list = await api<'listAudit'>('GET /audit', input);
     show(list, { json }, () => table(list.items, ['at', 'actor', 'action', 'scope', 'target', 'reason']));

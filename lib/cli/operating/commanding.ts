@@ -8,7 +8,7 @@ import { facts, show } from './output.ts';
 
 /** Commands or repairs the instances that are named, or that the flags' filter matches. */
 export async function commandInstances(command: string, given: string[], flags: Flags): Promise<void> {
-  const { json: _json, yes: _yes, dryRun, reason, perSecond, to, at, set, ...narrowing } = flags;
+  const { json: _json, yes: _yes, dryRun, reason, perSecond, to, at, set, ...filterFlags } = flags;
   const repairs: Record<string, object> = {
     migrate: { version: to },
     skip: { activity: at, variables: valuesOf((set as string[] | undefined) ?? []) },
@@ -16,20 +16,20 @@ export async function commandInstances(command: string, given: string[], flags: 
   };
   const repair = repairs[command];
   const ids = [...new Set(idsIn(given.includes('-') ? textOf(await readInput('-')) : given.join('\n')))];
-  const isFiltered = Object.keys(narrowing).length > 0;
+  const isFiltered = Object.keys(filterFlags).length > 0;
   if (given.length === 0 && !isFiltered)
     throw new Error(
       'Name the instances: by id, with - from standard input, or by a filter. For all, use --scope farm.',
     );
   const isHarmless = given.length > 0 && (command === 'suspend' || command === 'resume');
-  const asking = { ...flags, yes: flags.yes || isHarmless };
+  const confirming = { ...flags, yes: flags.yes || isHarmless };
 
   if (ids.length === 1 && !isFiltered) {
     const { id } = await api<'getInstance'>(`GET /instances/${ids[0]}`);
-    return repair ? repairOne(command, id, repair, flags) : commandOne(command, id, asking);
+    return repair ? repairOne(command, id, repair, flags) : commandOne(command, id, confirming);
   }
 
-  const filter = { ...narrowing, ids: given.length > 0 ? ids : undefined };
+  const filter = { ...filterFlags, ids: given.length > 0 ? ids : undefined };
   // The dry run of a repair tries each instance. That of a command only counts them.
   const isTrial = dryRun && repair !== undefined;
   const { matched, preview } = await api<'previewBulk'>('POST /bulk/preview', { filter, hold: !dryRun || isTrial });
@@ -37,7 +37,7 @@ export async function commandInstances(command: string, given: string[], flags: 
     console.error(`${ids.length - matched} of the ${ids.length} ids name no instance in your scope.`);
     process.exitCode = 1;
   }
-  if (!isTrial && !(await confirm(`${command} ${matched} instances`, { ...asking, yes: asking.yes || matched === 0 })))
+  if (!isTrial && !(await confirm(`${command} ${matched} instances`, { ...confirming, yes: confirming.yes || matched === 0 })))
     return;
 
   const started = await api<'startBulk'>('POST /bulk', {

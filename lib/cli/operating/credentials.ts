@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { addCommand } from '../command.ts';
 import { readEnvironment } from '../environment.ts';
 import { api, segment } from './api.ts';
-import { confirm, destructive, type Flags, subcommand, withRole } from './flags.ts';
+import { confirm, withConfirmation, type Flags, subcommand, withRole } from './flags.ts';
 import { show, table } from './output.ts';
 
 export function addTokenCommands(program: Command): void {
@@ -72,7 +72,7 @@ export function addKeyCommands(program: Command): void {
 }
 
 function addRevoke(parent: Command, what: 'token' | 'key'): void {
-  destructive(subcommand(parent, 'revoke <id>', `revoke a ${what}`, `${what}s revoke ID --yes`)).action(
+  withConfirmation(subcommand(parent, 'revoke <id>', `revoke a ${what}`, `${what}s revoke ID --yes`)).action(
     async (id: string, flags: Flags) => {
       if (await confirm(`revoke the ${what}`, flags))
         show(await api(`DELETE /${what}s/${segment(id)}`, { reason: flags.reason }), flags, () => 'Revoked.');

@@ -6,11 +6,13 @@ import { addExport } from './export.ts';
 import { type Flags, filterFlags, subcommand } from './flags.ts';
 import { show, table } from './output.ts';
 
+const FILTER = Object.keys(eventFilterSchema.shape);
+
 export function addEventCommands(program: Command): void {
   const events = addCommand(program, 'events', 'list and export tracked events', 'events list --severity error');
   filterFlags(
     subcommand(events, 'list', 'list events, newest first', 'events list --instance ID --order oldest', true),
-    eventFilterSchema.shape,
+    FILTER,
   )
     .option('--order <order>', 'newest or oldest')
     .option('--limit <count>')
@@ -23,5 +25,5 @@ export function addEventCommands(program: Command): void {
       }));
       show(list, { json }, () => table(rows, ['at', 'type', 'service', 'instanceId', 'name', 'detail']));
     });
-  addExport(events, 'event', eventFilterSchema.shape, '--from 2027-01-01 > events.csv');
+  addExport(events, 'event', FILTER, '--from 2027-01-01 > events.csv');
 }

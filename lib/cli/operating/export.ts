@@ -4,7 +4,7 @@ import { request } from './api.ts';
 import { type Flags, filterFlags, subcommand } from './flags.ts';
 
 /** Adds `export` to a group of commands that is named as its route is. */
-export function addExport(group: Command, what: string, fields: object, example: string): void {
+export function addExport(group: Command, what: string, fields: readonly string[], example: string): void {
   const summary = `write every matching ${what} as CSV, or with --json as JSON Lines`;
   filterFlags(subcommand(group, 'export', summary, `${group.name()} export ${example}`), fields).action(
     async ({ json, ...filter }: Flags) => {

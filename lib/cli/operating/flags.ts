@@ -16,7 +16,8 @@ export function subcommand(
   return addCommand(parent, usage, summary, example, { isDefault }).option('--json', 'print JSON, for scripts');
 }
 
-export function destructive(command: Command): Command {
+/** Adds the flags that `confirm` reads, and a reason. */
+export function withConfirmation(command: Command): Command {
   return command
     .option('--reason <text>', 'why, for the audit log')
     .option('--dry-run', 'only say what would happen')
@@ -24,8 +25,8 @@ export function destructive(command: Command): Command {
 }
 
 /** A flag for each field of a filter, so that the command line takes whatever the API does. */
-export function filterFlags(command: Command, fields: object): Command {
-  for (const field of Object.keys(fields)) {
+export function filterFlags(command: Command, fields: readonly string[]): Command {
+  for (const field of fields) {
     const flag = new Option(`--${field.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)} <value>`).helpGroup(
       'Filter:',
     );

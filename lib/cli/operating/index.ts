@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { addAlertCommands } from './alerts.ts';
+import { addAppCommands } from './apps.ts';
 import { addAuditCommands } from './audit.ts';
 import { addBulkCommands } from './bulk.ts';
 import { addKeyCommands, addTokenCommands } from './credentials.ts';
@@ -28,6 +29,7 @@ export function addOperatingCommands(program: Command): void {
   addScheduleCommands(program);
   addLimitCommands(program);
   addSettingsCommands(program);
+  addAppCommands(program);
   addEventCommands(program);
   addTrackingCommands(program);
   addAlertCommands(program);

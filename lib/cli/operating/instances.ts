@@ -5,13 +5,14 @@ import { addCommand } from '../command.ts';
 import { api, segment } from './api.ts';
 import { commandInstances } from './commanding.ts';
 import { addExport } from './export.ts';
-import { confirm, destructive, type Flags, filterFlags, subcommand } from './flags.ts';
+import { confirm, withConfirmation, type Flags, filterFlags, subcommand } from './flags.ts';
 import { instancePath } from './ids.ts';
 import { valuesOf } from './input.ts';
 import { addMessageCommands } from './messages.ts';
 import { facts, show, table } from './output.ts';
 
-const { ids: _ids, ...FILTER } = instanceFilterSchema.shape;
+/** Ids are arguments, not a flag. */
+const FILTER = Object.keys(instanceFilterSchema.shape).filter((field) => field !== 'ids');
 
 export function addInstanceCommands(program: Command): void {
   const instances = addCommand(
@@ -66,9 +67,9 @@ export function addInstanceCommands(program: Command): void {
     );
   });
 
-  const addBulky = (name: string, summary: string, example: string): Command =>
+  const addBulkCommand = (name: string, summary: string, example: string): Command =>
     filterFlags(
-      destructive(
+      withConfirmation(
         subcommand(
           instances,
           `${name} [ids...]`,
@@ -79,19 +80,19 @@ export function addInstanceCommands(program: Command): void {
       FILTER,
     ).action((ids: string[], flags: Flags) => commandInstances(name, ids, flags));
 
-  for (const name of COMMANDS) addBulky(name, `${name} instances`, '');
-  addBulky('migrate', 'take instances to another version', '--to 2 ').requiredOption('--to <version>');
-  addBulky('skip', 'let a failed or waiting activity count as done', '--at Pay --set paid=true ')
+  for (const name of COMMANDS) addBulkCommand(name, `${name} instances`, '');
+  addBulkCommand('migrate', 'take instances to another version', '--to 2 ').requiredOption('--to <version>');
+  addBulkCommand('skip', 'let a failed or waiting activity count as done', '--at Pay --set paid=true ')
     .requiredOption('--at <activity>', 'the activity to skip')
     .option('--set <name=json>', 'a variable to change; can be repeated', (pair, earlier: string[] = []) => [
       ...earlier,
       pair,
     ]);
-  addBulky('move', 'have suspended instances go on from another activity', '--to Pay ').requiredOption(
+  addBulkCommand('move', 'have suspended instances go on from another activity', '--to Pay ').requiredOption(
     '--to <activity>',
   );
 
-  destructive(
+  withConfirmation(
     subcommand(
       instances,
       'edit <id> <name=json...>',

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { InboxMessage } from '../../admin/instances/messages.ts';
 import { MESSAGE_COMMANDS } from '../../persistence/contract/inbox.ts';
 import { api, segment } from './api.ts';
-import { confirm, destructive, type Flags, subcommand } from './flags.ts';
+import { confirm, withConfirmation, type Flags, subcommand } from './flags.ts';
 import { instancePath } from './ids.ts';
 import { show, table } from './output.ts';
 
@@ -16,7 +16,7 @@ export function addMessageCommands(instances: Command): void {
 
   for (const name of MESSAGE_COMMANDS) {
     const summary = `${name} messages that are set aside: those at these positions, or else all`;
-    destructive(subcommand(instances, `${name} <id> [positions...]`, summary, `instances ${name} ID 3 --yes`)).action(
+    withConfirmation(subcommand(instances, `${name} <id> [positions...]`, summary, `instances ${name} ID 3 --yes`)).action(
       async (id: string, given: string[], flags: Flags) => {
         const path = await instancePath(id);
         const setAside = given.length > 0 ? [] : (await messagesOf(path)).filter(({ state }) => state === 'set-aside');

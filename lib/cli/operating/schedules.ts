@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { addCommand } from '../command.ts';
-import { api, segment } from './api.ts';
-import { confirm, destructive, type Flags, subcommand } from './flags.ts';
+import { api, segment, serviceSegment } from './api.ts';
+import { confirm, withConfirmation, type Flags, subcommand } from './flags.ts';
 import { facts, show, table } from './output.ts';
 
 const TARGET = '<service> <schedule>';
@@ -49,7 +49,7 @@ export function addScheduleCommands(program: Command): void {
       );
   }
 
-  destructive(add('backfill', 'run the occurrences of a past period', '--from 2027-01-01 --to 2027-04-01'))
+  withConfirmation(add('backfill', 'run the occurrences of a past period', '--from 2027-01-01 --to 2027-04-01'))
     .requiredOption(
       '--from <time>',
       "such as 2027-01-01T00:00:00+01:00. A day alone begins at midnight in the schedule's zone",
@@ -70,7 +70,7 @@ export function addScheduleCommands(program: Command): void {
       show(result, flags, () => `${result.runs} runs wait for their turn. ${leftOut}`);
     });
 
-  destructive(add('discard', 'discard the runs that are still waiting', '--yes')).action(
+  withConfirmation(add('discard', 'discard the runs that are still waiting', '--yes')).action(
     async (service: string, name: string, flags: Flags) => {
       if (!(await confirm(`discard the waiting runs of ${name}`, flags))) return;
       const result = await api<'discardRuns'>(`POST ${pathOf(service, name)}/discard`, { reason: flags.reason });
@@ -80,5 +80,5 @@ export function addScheduleCommands(program: Command): void {
 }
 
 function pathOf(service: string, name: string): string {
-  return `/schedules/${segment(service.split('/').at(-1) ?? '')}/${segment(name)}`;
+  return `/schedules/${serviceSegment(service)}/${segment(name)}`;
 }

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { addCommand } from '../command.ts';
-import { api, segment } from './api.ts';
+import { api, segment, serviceSegment } from './api.ts';
 import { type Flags, subcommand } from './flags.ts';
 import { jsonOf, readInput, textOf } from './input.ts';
 import { facts, show, table } from './output.ts';
@@ -24,7 +24,7 @@ export function addServiceCommands(program: Command): void {
     "show a service's versions and operations",
     'services show ExpenseReport',
   ).action(async (name: string, flags: Flags) => {
-    const service = await api<'getService'>(`GET /services/${segment(name)}`);
+    const service = await api<'getService'>(`GET /services/${serviceSegment(name)}`);
     const { scope, addresses, outline, versions } = service;
     const rows = versions.map((version) => ({ ...version, ...version.counts }));
     show(
@@ -45,7 +45,7 @@ export function addServiceCommands(program: Command): void {
     .action(async (service: string, operation: string, text: string | undefined, flags: Flags) => {
       const request = jsonOf(text === '-' ? textOf(await readInput('-')) : (text ?? '{}'), 'The message');
       const answer = await api<'callOperation'>(
-        `POST /services/${segment(service.split('/').at(-1) ?? '')}/operations/${segment(operation)}`,
+        `POST /services/${serviceSegment(service)}/operations/${segment(operation)}`,
         { request, reason: flags.reason },
       );
       show(answer, flags, () =>

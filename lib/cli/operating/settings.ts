@@ -4,7 +4,7 @@ import type { SettingChange } from '../../settings/slots.ts';
 import type { WebConfig } from '../../settings/web-config.ts';
 import { addCommand } from '../command.ts';
 import { api, segment } from './api.ts';
-import { confirm, destructive, type Flags, subcommand } from './flags.ts';
+import { confirm, withConfirmation, type Flags, subcommand } from './flags.ts';
 import { jsonOf, pairsOf, readInput, textOf } from './input.ts';
 import { show, table } from './output.ts';
 
@@ -61,46 +61,13 @@ export function addSettingsCommands(program: Command): void {
       console.log(JSON.stringify(await api('GET /settings/export', { scope }), null, 2)),
   );
 
-  destructive(
+  withConfirmation(
     scoped(
       'import <file>',
       'make the settings equal an export, all or nothing, or set what a Web.config has',
       'settings import settings.json --dry-run',
     ),
   ).action(importFile);
-
-  const apps = addCommand(
-    program,
-    'apps',
-    'list, stop and start applications',
-    'apps stop acme/finance --reason "Bank migration"',
-  );
-  subcommand(apps, 'list', 'list the applications', 'apps list').action(async (flags: Flags) => {
-    const { items } = await api<'listServices'>('GET /services');
-    const rows = items.map(({ site, application, isRunning, isServing, isOpen }) => ({
-      application: `${site}/${application}`,
-      state: isServing ? 'running' : isRunning ? 'stopped with its server' : 'stopped',
-      callers: isOpen ? 'anyone' : 'with a key',
-    }));
-    const distinct = [...new Map(rows.map((row) => [row.application, row])).values()];
-    show({ items: distinct }, flags, () => table(distinct, ['application', 'state', 'callers']));
-  });
-  for (const [verb, running] of [
-    ['stop', false],
-    ['start', true],
-  ] as const) {
-    subcommand(
-      apps,
-      `${verb} <site/application>`,
-      running ? 'take calls and fire timers again' : 'answer 503, and let timers wait',
-      `apps ${verb} acme/finance`,
-    )
-      .option('--reason <text>')
-      .action(async (path: string, flags: Flags) => {
-        const input = { scope: `app:${path.replace(/^app:/, '')}`, running, reason: flags.reason };
-        show(await api('PUT /settings/running', input), flags, () => (running ? 'It is started.' : 'It is stopped.'));
-      });
-  }
 }
 
 async function change(values: object, flags: ScopedFlags, leftOut?: WebConfig['leftOut']): Promise<void> {

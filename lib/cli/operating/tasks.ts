@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { groupBy } from '../../db/grouping.ts';
 import { addCommand } from '../command.ts';
 import { api, segment } from './api.ts';
-import { confirm, destructive, type Flags, subcommand } from './flags.ts';
+import { confirm, withConfirmation, type Flags, subcommand } from './flags.ts';
 import { pairsOf } from './input.ts';
 import { facts, show, table } from './output.ts';
 
@@ -76,7 +76,7 @@ export function addTaskCommands(program: Command): void {
   }
 
   const example = 'tasks reassign --person team-lead --to-users deputy --yes';
-  destructive(
+  withConfirmation(
     withFilter(
       subcommand(
         tasks,

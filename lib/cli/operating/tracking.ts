@@ -4,7 +4,7 @@ import { age } from '../../settings/schema.ts';
 import { parseDuration } from '../../workflow/values/duration.ts';
 import { addCommand } from '../command.ts';
 import { api } from './api.ts';
-import { confirm, destructive, type Flags, filterFlags, subcommand } from './flags.ts';
+import { confirm, withConfirmation, type Flags, filterFlags, subcommand } from './flags.ts';
 import { instancePath } from './ids.ts';
 import { show, table } from './output.ts';
 
@@ -17,13 +17,13 @@ export function addTrackingCommands(program: Command): void {
   );
   filterFlags(
     subcommand(tracking, 'instances', 'list instances from their records', 'tracking instances --outcome faulted'),
-    { scope: 0, outcome: 0, from: 0, to: 0, where: 0, limit: 0, cursor: 0 },
+    ['scope', 'outcome', 'from', 'to', 'where', 'limit', 'cursor'],
   ).action(async ({ json, ...input }: Flags) => {
     const list = await api<'listTrackedInstances'>('GET /tracked-instances', input);
     show(list, { json }, () => table(list.items, ['id', 'service', 'outcome', 'startedAt', 'endedAt', 'faults']));
   });
 
-  destructive(
+  withConfirmation(
     subcommand(
       tracking,
       'purge',
@@ -50,7 +50,7 @@ export function addTrackingCommands(program: Command): void {
       show(done, flags, () => `Removed ${done.count} ${what}.${done.archive ? ` The archive is ${done.archive}` : ''}`);
     });
 
-  destructive(
+  withConfirmation(
     subcommand(
       tracking,
       'erase <id>',

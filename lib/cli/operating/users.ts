@@ -3,7 +3,7 @@ import { addCommand } from '../command.ts';
 import { consoleAddress } from '../console-address.ts';
 import { readEnvironment } from '../environment.ts';
 import { api, segment } from './api.ts';
-import { confirm, destructive, type Flags, subcommand, withRole } from './flags.ts';
+import { confirm, withConfirmation, type Flags, subcommand, withRole } from './flags.ts';
 import { show, table } from './output.ts';
 
 export function addUserCommands(program: Command): void {
@@ -88,7 +88,7 @@ export function addUserCommands(program: Command): void {
     .action(async (name: string, flags: Flags) =>
       showLink((await api<'resetPassword'>(`POST ${userAt(name)}/reset`, { reason: flags.reason })).link, flags),
     );
-  destructive(subcommand(users, 'delete <name>', 'delete a user', 'users delete night-shift --yes')).action(
+  withConfirmation(subcommand(users, 'delete <name>', 'delete a user', 'users delete night-shift --yes')).action(
     async (name: string, flags: Flags) => {
       if (await confirm(`delete the user ${name}`, flags))
         show(await api(`DELETE ${userAt(name)}`, { reason: flags.reason }), flags, () => 'Deleted.');
