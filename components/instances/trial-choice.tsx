@@ -1,10 +1,7 @@
 import type { ReactNode } from 'react';
+import { CheckField } from '../ui/field';
 
 /** For the form of a bulk repair. */
 export function TrialChoice(): ReactNode {
-  return (
-    <label className="flex items-center gap-2">
-      <input type="checkbox" name="dryRun" value="true" /> Only try each instance, and change nothing
-    </label>
-  );
+  return <CheckField label="Only try each instance, and change nothing" name="dryRun" />;
 }

@@ -10,14 +10,13 @@ import { ReasonField } from '../ui/field';
 import { Notice } from '../ui/states';
 import { CallForm, type CallProps } from './call-form';
 
-export function CallDialog({ className, ...call }: CallProps & { className?: string }): ReactNode {
+export function CallDialog(call: CallProps): ReactNode {
   const receiver = call.instance ? 'this instance' : call.service;
   return (
     <Dialog
       icon={call.isQuery ? <MessageCircleQuestion /> : <Send />}
       trigger={`${call.isQuery ? 'Ask for' : 'Send'} ${call.operation}`}
       title={call.isQuery ? `Ask ${receiver} for ${call.operation}` : `Send ${call.operation} to ${receiver}`}
-      className={className}
     >
       {() => <Exchange {...call} />}
     </Dialog>

@@ -4,7 +4,7 @@ import { Eraser } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { perform, type ResultOf } from '@/app/actions';
 import { CloseButton, Dialog } from '../ui/dialog';
-import { ReasonField, SelectField, TextField } from '../ui/field';
+import { CheckField, ReasonField, SelectField, TextField } from '../ui/field';
 import { Form } from '../ui/form';
 import { counted } from '../ui/format';
 import { Failed, Notice } from '../ui/states';
@@ -80,9 +80,7 @@ function PurgeForm({ scope }: { scope: string }): ReactNode {
         onChange={(event) => setBefore(event.target.value)}
         hint={`In ${zone}`}
       />
-      <label className="flex min-h-6 items-center gap-2">
-        <input type="checkbox" name="archive" defaultChecked /> First archive it to a file on the console's machine
-      </label>
+      <CheckField label="First archive it to a file on the console's machine" name="archive" defaultChecked />
       {preview?.problem && <Failed problem={preview.problem} />}
       <ReasonField required />
     </Form>

@@ -11,7 +11,7 @@ import { databaseTime } from '../core/farm.ts';
 import type { Session } from '../core/session.ts';
 import { serverViews } from '../services/servers.ts';
 import { DatabaseSource } from '../sources/database-source.ts';
-import { OLDEST_FIRST } from '../sources/host-source.ts';
+import { OLDEST_FIRST } from '../sources/instance-source.ts';
 import type { AlertKind } from './kinds.ts';
 
 const MOST_WATCHED = 100;

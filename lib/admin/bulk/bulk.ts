@@ -22,7 +22,7 @@ import { isoTime } from '../instances/row.ts';
 import { type Counts, countsOf } from '../services/services.ts';
 import { holdTargets, takePreview } from './preview.ts';
 
-export const BULK_COMMANDS = [...COMMANDS, 'migrate', 'skip', 'move'] as const;
+const BULK_COMMANDS = [...COMMANDS, 'migrate', 'skip', 'move'] as const;
 
 const LATEST = 500;
 

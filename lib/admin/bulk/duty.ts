@@ -17,8 +17,8 @@ import { databaseTime, type Farm } from '../core/farm.ts';
 import { Session } from '../core/session.ts';
 import { typedComparisons } from '../instances/comparisons.ts';
 import { DatabaseSource } from '../sources/database-source.ts';
-import { HostSource, OLDEST_FIRST } from '../sources/host-source.ts';
-import type { Located, SingleSource } from '../sources/instance-source.ts';
+import { HostSource } from '../sources/host-source.ts';
+import { type Located, OLDEST_FIRST, type SingleSource } from '../sources/instance-source.ts';
 
 const CHUNK = 1000;
 const HOST_TIMEOUT_MS = 20_000;

@@ -4,7 +4,7 @@ import { idSchema } from '../../persistence/query/filter.ts';
 import { AdminError, notFound } from '../core/errors.ts';
 import { databaseTime } from '../core/farm.ts';
 import { defineUseCase, reason } from '../core/use-case.ts';
-import type { AuditedChange } from '../sources/instance-source.ts';
+import type { AuditedChange } from '../core/audited-request.ts';
 import { locate, noteOn } from './locate.ts';
 
 export interface CommandOutcome {

@@ -15,7 +15,7 @@ import { type Json, toMaskedJson } from '../../workflow/values/masking.ts';
 import type { Session } from '../core/session.ts';
 import { defineUseCase } from '../core/use-case.ts';
 import { type Counts, countsOf } from '../services/services.ts';
-import { OLDEST_FIRST } from '../sources/host-source.ts';
+import { OLDEST_FIRST } from '../sources/instance-source.ts';
 import { type Locals, maskedLocals } from './locals.ts';
 import { type Found, locate } from './locate.ts';
 import { idOf } from './lookup.ts';

@@ -4,7 +4,7 @@ import type { Selection } from '../../persistence/query/filter.ts';
 import { typedKey } from '../../workflow/values/key.ts';
 import { AdminError, notFound } from '../core/errors.ts';
 import type { Session } from '../core/session.ts';
-import { OLDEST_FIRST } from '../sources/host-source.ts';
+import { OLDEST_FIRST } from '../sources/instance-source.ts';
 import { sourceOf } from '../sources/merged-source.ts';
 
 export const LOOKUP_TIMEOUT_MS = 2000;

@@ -8,8 +8,8 @@ import { AdminError } from '../core/errors.ts';
 import type { Session } from '../core/session.ts';
 import { defineUseCase, flag, reason, wholeNumber } from '../core/use-case.ts';
 import { DatabaseSource } from '../sources/database-source.ts';
-import { auditedRequest } from '../sources/host-source.ts';
-import type { AuditedChange } from '../sources/instance-source.ts';
+import { auditedRequest } from '../core/audited-request.ts';
+import type { AuditedChange } from '../core/audited-request.ts';
 import { type Found, locate, noteOn } from './locate.ts';
 
 /** A call may wait for a busy instance this long, and a little more. */

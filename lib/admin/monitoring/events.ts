@@ -153,7 +153,7 @@ async function trackedIds(session: Session, services: readonly string[], id: str
   return ids.length > 0 ? ids : trackedIdsEnding(session.farm.tracking.sql, id, services);
 }
 
-export async function eventViewer(session: Session): Promise<(event: TrackedEvent) => EventView> {
+async function eventViewer(session: Session): Promise<(event: TrackedEvent) => EventView> {
   const seesData = await session.dataAccess();
   return (event) => {
     const view = { ...event, at: isoTime(event.at), server: session.seesServers ? event.server : null };

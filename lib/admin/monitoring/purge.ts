@@ -17,7 +17,7 @@ import { defineUseCase, flag, reason } from '../core/use-case.ts';
 import { maskedVariables } from '../instances/detail.ts';
 import { isoTime, rowOf } from '../instances/row.ts';
 import { DatabaseSource } from '../sources/database-source.ts';
-import { auditedRequest } from '../sources/host-source.ts';
+import { auditedRequest } from '../core/audited-request.ts';
 
 /** Puts rows on disk before they are deleted. */
 type Archive = (rows: readonly object[]) => Promise<void>;

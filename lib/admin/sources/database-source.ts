@@ -29,10 +29,10 @@ import { scopeOf } from '../../settings/scope.ts';
 import { recordCommand } from '../../tracking/command-records.ts';
 import { writeLine } from '../../tracking/entry.ts';
 import { Recorder } from '../../tracking/recorder.ts';
+import type { AuditedChange } from '../core/audited-request.ts';
 import { AdminError } from '../core/errors.ts';
 import type { AuditNote, Session } from '../core/session.ts';
 import type {
-  AuditedChange,
   Group,
   InstanceQuery,
   InstanceSource,

@@ -1,24 +1,13 @@
 import type { Command, CommandResult } from '../../persistence/contract/commands.ts';
-import { HostSilent } from '../../persistence/contract/host-requests.ts';
 import type { InboxEntry, InboxQuery, MessageCommand } from '../../persistence/contract/inbox.ts';
 import type { TaskChange, TaskQuery, TaskResult } from '../../persistence/contract/tasks.ts';
 import { addKeptTargets } from '../../persistence/postgres/bulk-targets.ts';
 import { type Ask, asking } from '../../persistence/postgres/host-requests.ts';
 import type { Process } from '../../persistence/postgres/processes.ts';
-import type { GroupField, Order, Selection } from '../../persistence/query/filter.ts';
+import type { GroupField, Selection } from '../../persistence/query/filter.ts';
+import { type AuditedChange, auditedRequest } from '../core/audited-request.ts';
 import type { AuditNote, Session } from '../core/session.ts';
-import type {
-  AuditedChange,
-  InstanceQuery,
-  InstanceSource,
-  Located,
-  LocatedTask,
-  SingleSource,
-  Survey,
-  TargetWriter,
-} from './instance-source.ts';
-
-export const OLDEST_FIRST: Order = { field: 'created', descending: false };
+import { type InstanceQuery, type InstanceSource, type Located, type LocatedTask, OLDEST_FIRST, type SingleSource, type Survey, type TargetWriter } from './instance-source.ts';
 
 /** The instances that one host keeps itself: in its memory, or in a store that only it can reach. */
 export class HostSource implements SingleSource {
@@ -97,20 +86,3 @@ export class HostSource implements SingleSource {
   }
 }
 
-/** No transaction spans a host request. So the request is audited first, and then its outcome. */
-export async function auditedRequest<Result>(
-  session: Session,
-  note: AuditNote,
-  request: () => Promise<Result>,
-  outcomeOf: (result: Result) => AuditedChange = () => ({}),
-): Promise<Result> {
-  await session.audit({ ...note, action: `${note.action}.requested` });
-  const result = await request().catch(async (error: Error) => {
-    // A host that was too slow to answer may have done it all the same.
-    const outcome = error instanceof HostSilent ? 'unanswered' : 'failed';
-    await session.audit({ ...note, action: `${note.action}.${outcome}`, after: { error: error.message } });
-    throw error;
-  });
-  await session.audit({ ...note, ...outcomeOf(result) });
-  return result;
-}

@@ -5,7 +5,10 @@ import type { InstanceSummary, StoredInstance } from '../../persistence/contract
 import type { StoredTask, TaskChange, TaskQuery, TaskResult } from '../../persistence/contract/tasks.ts';
 import type { Ask } from '../../persistence/postgres/host-requests.ts';
 import type { GroupField, Order, Selection } from '../../persistence/query/filter.ts';
+import type { AuditedChange } from '../core/audited-request.ts';
 import type { AuditNote } from '../core/session.ts';
+
+export const OLDEST_FIRST: Order = { field: 'created', descending: false };
 
 export type Storage = 'database' | 'host';
 
@@ -52,8 +55,6 @@ export interface InstanceSource {
   /** Asks hosts now, and returns a writer to run in a transaction. So no transaction stays open while a host answers. */
   findTargets(selection: Selection): Promise<TargetWriter>;
 }
-
-export type AuditedChange = Partial<Pick<AuditNote, 'action' | 'before' | 'after'>>;
 
 /** The database, or one host. */
 export interface SingleSource extends InstanceSource {

@@ -5,7 +5,7 @@ import type { JsonSchema } from '../../workflow/definition/outline.ts';
 import { AdminError } from '../core/errors.ts';
 import type { Session } from '../core/session.ts';
 import { defineUseCase, reason, timeZoneSchema } from '../core/use-case.ts';
-import { auditedRequest } from '../sources/host-source.ts';
+import { auditedRequest } from '../core/audited-request.ts';
 import { actingFields, type FoundTask, findTask, personActing } from './find.ts';
 import { labelAt, problemAt } from './form.ts';
 import { formOf } from './tasks.ts';

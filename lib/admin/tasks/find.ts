@@ -49,7 +49,7 @@ export function ownAssignees({ actor: { name, userId, groups = [] } }: Session):
   return userId === undefined ? [] : assigneesOf({ name, groups, grants: [] });
 }
 
-export async function assigneesOfPerson(session: Session, name: string): Promise<Assignee[]> {
+async function assigneesOfPerson(session: Session, name: string): Promise<Assignee[]> {
   const user = await session.farm.prisma.user.findUnique({ where: { name }, include: { grants: true } });
   return user ? assigneesOf(user) : [assigneeOf('user', name)];
 }
