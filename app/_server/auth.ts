@@ -3,7 +3,7 @@ import Credentials from 'next-auth/providers/credentials';
 import { signInWithPassword } from '@/lib/admin/access/identity';
 import { providerFrom } from '@/lib/admin/access/provider';
 import { endSession, SESSION_SECONDS } from '@/lib/admin/access/user-sessions';
-import { explaining } from '@/lib/admin/core/use-case';
+import { withAdminErrors } from '@/lib/admin/core/use-case';
 import { farm } from './farm';
 import { openIdConnect } from './openid-connect';
 
@@ -21,7 +21,7 @@ export function authOptions(): NextAuthOptions {
   const passwords = Credentials({
     credentials: { name: {}, password: {} },
     async authorize(typed) {
-      const sessionId = await explaining(farm(), () =>
+      const sessionId = await withAdminErrors(farm(), () =>
         signInWithPassword(farm(), String(typed?.name), String(typed?.password)),
       );
       return sessionId ? { id: sessionId, sessionId } : null;

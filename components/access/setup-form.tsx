@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { completeSetup } from '@/app/actions';
 import { SelectField, TextField } from '../ui/field';
 import { Form } from '../ui/form';
-import { enter } from './sign-in-form';
+import { signInAndGo } from './sign-in-form';
 
 const RETENTION = ['forever', '1 year', '90 days', '30 days', '7 days'];
 
@@ -26,7 +26,7 @@ export function NewPasswordField(): ReactNode {
 export function SetupForm({ token, name }: { token: string; name?: string }): ReactNode {
   const complete = async (fields: Record<string, string>): Promise<string | undefined> => {
     const { value, problem } = await completeSetup({ name: '', password: '', ...fields, token });
-    return problem ? problem.message : enter(value.name, fields.password, '/');
+    return problem ? problem.message : signInAndGo(value.name, fields.password, '/');
   };
 
   return (

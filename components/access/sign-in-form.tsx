@@ -6,7 +6,7 @@ import { TextField } from '../ui/field';
 import { Form } from '../ui/form';
 
 /** Resolves to what went wrong, or leaves for `next`. */
-export async function enter(
+export async function signInAndGo(
   name: string | undefined,
   password: string | undefined,
   next: string,
@@ -19,7 +19,7 @@ export async function enter(
 
 export function SignInForm({ next }: { next: string }): ReactNode {
   return (
-    <Form submit="Sign in" onSubmit={({ name, password }) => enter(name, password, next)}>
+    <Form submit="Sign in" onSubmit={({ name, password }) => signInAndGo(name, password, next)}>
       <TextField label="Name" name="name" required autoComplete="username" autoCapitalize="none" />
       <TextField label="Password" name="password" type="password" required autoComplete="current-password" />
     </Form>

@@ -19,7 +19,7 @@ export interface HistoryProps {
 
 export function CallHistory(props: HistoryProps): ReactNode {
   const { calls, series, period } = props.history;
-  const { rowsOf, topOf, whyEmpty } = reading(props);
+  const { rowsOf, topOf, whyEmpty } = linksOf(props);
   const latency = Object.entries(calls.latency).flatMap(([name, value]) =>
     value === null ? [] : `${name} ${formatLength(value)}`,
   );
@@ -91,7 +91,7 @@ export function CallHistory(props: HistoryProps): ReactNode {
 
 export function InstanceHistory(props: HistoryProps): ReactNode {
   const { instances, series, period } = props.history;
-  const { rowsOf, topOf, whyEmpty } = reading(props);
+  const { rowsOf, topOf, whyEmpty } = linksOf(props);
   const causes = instances.faults.map(({ service, activity, code, count }) => ({
     label: `${code}${activity && ` at ${activityLabel(activity)}`} in ${service}`,
     count,
@@ -133,14 +133,14 @@ export function InstanceHistory(props: HistoryProps): ReactNode {
   );
 }
 
-interface Reading {
+interface HistoryLinks {
   rowsOf(metric: Metric, narrower?: Parameters): string;
   topOf(metric: Metric): Linked[];
   whyEmpty(count: number, what: string): string | undefined;
 }
 
-function reading({ scope, zone, history: { period, topServices }, levels }: HistoryProps): Reading {
-  const rowsOf: Reading['rowsOf'] = (metric, narrower) =>
+function linksOf({ scope, zone, history: { period, topServices }, levels }: HistoryProps): HistoryLinks {
+  const rowsOf: HistoryLinks['rowsOf'] = (metric, narrower) =>
     address('/events', { scope, type: METRICS[metric].join(','), from: period.from, to: period.to, zone, ...narrower });
   const tooLow = levels.filter((level) => level === 'off' || level === 'errors');
   return {

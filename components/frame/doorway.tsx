@@ -9,7 +9,7 @@ export function Logo(): ReactNode {
   );
 }
 
-/** A page outside the frame, for someone who is not signed in. */
+/** A page without the console's frame, such as the sign-in or an error. */
 export function Doorway({ title, children }: { title: string; children: ReactNode }): ReactNode {
   return (
     <main className="flex min-h-dvh flex-col items-center gap-6 bg-pane px-4 py-[10vh]">

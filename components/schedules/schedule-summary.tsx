@@ -13,7 +13,7 @@ const AFTER_AN_OUTAGE: Readonly<Record<ScheduleView['missed'], string>> = {
 /** What a schedule does and when, and why it does not if it does not. */
 export function ScheduleSummary({ schedule }: { schedule: ScheduleView }): ReactNode {
   const { description, timeZone, cron, operation, overlap, missed, nextTimes, state, waitingRuns } = schedule;
-  const hindrance = hindranceOf(schedule);
+  const notice = whyNotFiring(schedule);
   return (
     <>
       <p>
@@ -25,7 +25,7 @@ export function ScheduleSummary({ schedule }: { schedule: ScheduleView }): React
         After an outage, {AFTER_AN_OUTAGE[missed]}.{' '}
         {waitingRuns > 0 && <b className="text-ink">It has {counted(waitingRuns, 'run')} waiting.</b>}
       </p>
-      {hindrance && <Notice tone={state === 'retired' ? 'info' : 'warning'}>{hindrance}</Notice>}
+      {notice && <Notice tone={state === 'retired' ? 'info' : 'warning'}>{notice}</Notice>}
       {state === 'active' && nextTimes[0] && (
         <p className="[&_time]:whitespace-nowrap">
           <span className="text-muted">Next</span> <Time at={nextTimes[0]} />:{' '}
@@ -41,7 +41,7 @@ export function ScheduleSummary({ schedule }: { schedule: ScheduleView }): React
   );
 }
 
-function hindranceOf({ state, pause, nextAt }: ScheduleView): ReactNode {
+function whyNotFiring({ state, pause, nextAt }: ScheduleView): ReactNode {
   if (state === 'retired') return 'Its service no longer declares it.';
   if (state === 'stopped')
     return 'Its application is stopped, so it waits. The start will count as the end of an outage.';

@@ -69,7 +69,7 @@ export function describeChanges(
   const [before, after] = (['from', 'to'] as const).map((side) => {
     const assignments = [...others, ...visible.flatMap((change) => assignmentsOf(change, change[side]))];
     return { now: new Inheritance(assignments), later: new Inheritance(assignments.filter(({ until }) => !until)) };
-  }) as [Outlook, Outlook];
+  }) as [NowAndLater, NowAndLater];
   const under = groupBy(
     services.flatMap((service) => lineageOf(scopeOf(service)).map((scope) => ({ service, scope }))),
     ({ scope }) => scope,
@@ -78,7 +78,7 @@ export function describeChanges(
   return visible.map(({ scope, name, from, to }: SlotChange) => {
     const server = serverOf(scope);
     const valueIn = (all: Inheritance, at: Scope = scope): unknown => all.resolve(name, at, server).value;
-    const differs = (when: keyof Outlook, at?: Scope): boolean =>
+    const differs = (when: keyof NowAndLater, at?: Scope): boolean =>
       !isDeepStrictEqual(valueIn(before[when], at), valueIn(after[when], at));
     const setting: Setting = SETTINGS[name];
     const warnings = (['now', 'later'] as const).flatMap(
@@ -98,7 +98,7 @@ export function describeChanges(
 }
 
 /** The settings as they count now, and once every temporary value has ended. */
-interface Outlook {
+interface NowAndLater {
   readonly now: Inheritance;
   readonly later: Inheritance;
 }

@@ -30,12 +30,12 @@ export function readWebConfig(bytes: Uint8Array, scope?: Scope): WebConfig {
   if (root.name !== 'configuration') {
     throw new Error(`The file is not a Web.config: its root is <${root.name}>, not <configuration>.`);
   }
-  const survey = new Survey(scope);
-  survey.visit(root, undefined, undefined);
-  return survey.conclude();
+  const reader = new WebConfigReader(scope);
+  reader.visit(root, undefined, undefined);
+  return reader.result();
 }
 
-class Survey {
+class WebConfigReader {
   private readonly scope: Scope | undefined;
   private readonly findings: Finding[] = [];
   private readonly leftOut: WebConfig['leftOut'] = [];
@@ -82,7 +82,7 @@ class Survey {
     }
   }
 
-  conclude(): WebConfig {
+  result(): WebConfig {
     // As in WCF, a service that names a behavior gets nothing from the default one.
     const [, , service] = this.scope ? namesOf(this.scope) : [];
     const own = (service && this.behaviorsOfServices.get(service)) || '';

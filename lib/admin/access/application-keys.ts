@@ -99,7 +99,7 @@ function viewOf({ id, name, scope, operations, createdBy, createdAt }: Applicati
   return { id, name, scope, operations, createdBy, createdAt: isoTime(createdAt) };
 }
 
-/** Keys belong to applications. Those that open a service are its application's, and a server takes all. */
+/** Keys belong to applications. So a service's scope lists its application's keys, and a server's lists all. */
 function keysScopeOf(scope: Scope): Scope {
   return kindOf(scope) === 'server' ? 'farm' : (lineageOf(scope).slice(0, 3).at(-1) ?? scope);
 }

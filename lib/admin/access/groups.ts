@@ -48,7 +48,7 @@ export async function rememberAssignees(transaction: Transaction, user: Omit<Mem
 }
 
 /** `gone` once had an enabled user behind them, and have none now. `present` have one. */
-export async function attendance(prisma: Transaction): Promise<{ gone: Assignee[]; present: Assignee[] }> {
+export async function assigneesByPresence(prisma: Transaction): Promise<{ gone: Assignee[]; present: Assignee[] }> {
   const known = await prisma.knownAssignee.findMany();
   if (known.length === 0) return { gone: [], present: [] };
   const users = await prisma.user.findMany({

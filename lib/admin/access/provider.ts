@@ -23,7 +23,7 @@ export interface GroupMapping extends Grant {
   readonly group: string;
 }
 
-/** The OpenID Connect provider, if the environment names one. Throws if it names one by halves. */
+/** The OpenID Connect provider, if the environment names one. Throws if its settings are incomplete or wrong. */
 export function providerFrom(variables: Readonly<Record<string, string | undefined>>): Provider | undefined {
   const issuer = variables.PERDURE_OIDC_ISSUER?.replace(/\/$/, '');
   if (!issuer) return undefined;

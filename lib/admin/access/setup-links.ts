@@ -7,7 +7,7 @@ import { AdminError, checked } from '../core/errors.ts';
 import type { Farm } from '../core/farm.ts';
 import { type Actor, type Grant, hasRole } from '../core/roles.ts';
 import { Session } from '../core/session.ts';
-import { explaining } from '../core/use-case.ts';
+import { withAdminErrors } from '../core/use-case.ts';
 import { type DatabaseState, databaseStates } from '../monitoring/databases.ts';
 import { changeSettings } from '../settings/settings.ts';
 import { sessionOnDatabase, userNameSchema } from './identity.ts';
@@ -52,7 +52,7 @@ export async function firstRunLink({ prisma }: Farm): Promise<string | undefined
 }
 
 export function purposeOfLink(farm: Farm, token: string): Promise<SetupPurpose> {
-  return explaining(farm, async () => {
+  return withAdminErrors(farm, async () => {
     const user = await userOfLink(farm.prisma, token);
     return user ? { kind: 'password', name: user.name } : { kind: 'first-run', databases: await databaseStates(farm) };
   });
@@ -60,7 +60,7 @@ export function purposeOfLink(farm: Farm, token: string): Promise<SetupPurpose> 
 
 /** Resolves to the name to sign in with. */
 export function followLink(farm: Farm, form: unknown): Promise<{ name: string }> {
-  return explaining(farm, async () => {
+  return withAdminErrors(farm, async () => {
     await userOfLink(farm.prisma, z.object({ token: z.string() }).safeParse(form).data?.token ?? '');
     const { token, password, name: chosen, ...retention } = checked(formSchema, form);
     const passwordHash = await hashPassword(password);

@@ -93,7 +93,7 @@ export const createUser = defineUseCase(
   },
 );
 
-/** The role goes to the user who holds the name now. None waits for a name, as the first to bring it could be anyone. */
+/** The user must exist. A role for a name that nobody has yet would go to whoever first signs in with that name. */
 export const grantRole = defineUseCase(
   {
     route: 'PUT /users/{name}/role',

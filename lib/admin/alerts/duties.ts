@@ -27,7 +27,7 @@ export function alertDuty(farm: Farm): Duty {
     async run() {
       const session = new Session(farm, { name: 'alerts', grants: [] });
       for (const rule of await farm.prisma.alertRule.findMany()) {
-        // A measure that cannot be taken leaves its alert as it is. The backlog's rule tells of the tracking database.
+        // A measure that cannot be taken leaves its alert as it is. An outage of the tracking database opens the backlog's alert.
         await evaluate(session, rule).catch((error: unknown) => {
           if (!(error instanceof DatabaseUnavailable)) throw error;
         });

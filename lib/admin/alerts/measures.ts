@@ -35,7 +35,7 @@ export interface Measurement {
 }
 
 export const MEASURES: Readonly<Record<AlertKind, (session: Session, subject: Subject) => Promise<Measurement>>> = {
-  // A resume cures nothing by itself. So the alert lasts until the instances have got past the steps that failed.
+  // A resumed instance may fail again. So the alert lasts until the instances have got past the steps that failed.
   async 'suspended-by-fault'(session, { services: all, watched }) {
     const [source, services] = [new DatabaseSource(session), all.map(({ name }) => name)];
     const page = { order: OLDEST_FIRST, limit: MOST_WATCHED };

@@ -64,7 +64,7 @@ async function carryOut(
     const repair = repairOf(job);
     return await (repair ? chunk.repair(ids, repair) : chunk.command(ids));
   } catch (error) {
-    // Trouble with the database rolls the chunk back, to be tried again. Trouble with a host would not pass.
+    // An outage or a deadlock rolls the chunk back, to be tried again. Any other error would only come again.
     if (error instanceof DatabaseUnavailable || (error as { code?: string }).code === '40P01') throw error;
     return ids.map((id) => ({ id, outcome: 'failed', reason: (error as Error).message }));
   }
@@ -78,9 +78,9 @@ function repairOf({ command: name, version, activity, variables }: BulkJob): Rep
 
 async function hostSource(session: Session, processId: string): Promise<HostSource> {
   // A host that replaces its lease gets a new id, and keeps the time that it started.
-  const then = (await session.processes()).find(({ id }) => id === processId);
+  const original = (await session.processes()).find(({ id }) => id === processId);
   const process = (await session.hosts()).find(
-    ({ server, startedAt }) => server === then?.server && startedAt.getTime() === then.startedAt.getTime(),
+    ({ server, startedAt }) => server === original?.server && startedAt.getTime() === original.startedAt.getTime(),
   );
   if (!process) throw new AdminError('host-unavailable', 'The host that kept it has stopped.');
   return new HostSource(session, process, { readMs: HOST_TIMEOUT_MS, commandMs: HOST_TIMEOUT_MS });
@@ -100,13 +100,13 @@ class Chunk {
 
   async command(ids: readonly string[]): Promise<Leftover[]> {
     const { command: name, selection, reason, actor: by } = this.job;
-    const namesHolds = selection.cause === 'operator' || (selection.ids !== undefined && !selection.hasDerivedIds);
+    const includesOperatorSuspensions = selection.cause === 'operator' || (selection.ids !== undefined && !selection.hasDerivedIds);
     const command: Command = {
       name: name as CommandName,
       reason,
       by,
       at: await databaseTime(this.sql),
-      onlyFaults: !namesHolds,
+      onlyFaults: !includesOperatorSuspensions,
       keepsSuspensions: true,
     };
 

@@ -22,7 +22,7 @@ export interface Actor {
   readonly since?: number;
   /** Set for a program. */
   readonly tokenId?: string;
-  /** The person who answers for what it makes: the user themselves, or a token's owner. The database's own user has none. */
+  /** The user who owns the tokens and links that this actor makes: the person, or a token's owner. Unset for a command that works on the database itself. */
   readonly ownerId?: string | undefined;
 }
 

@@ -21,7 +21,7 @@ export interface Description<Input extends z.ZodObject = z.ZodObject> {
   readonly input: Input;
 }
 
-/** The one door: pages, server actions and the admin API all call these, and nothing else. */
+/** Pages, server actions and the admin API all go through use cases, so none can leave out the check of role and input. */
 type UseCase<Input extends z.ZodObject = z.ZodObject, Output = unknown> = Description<Input> &
   ((session: Session, input: z.input<Input> | Query) => Promise<Output>);
 
@@ -33,16 +33,16 @@ export function defineUseCase<Input extends z.ZodObject, Output>(
     const { role } = description;
     if (role !== 'none' && scopesOf(session.actor, role).length === 0) throw tooLow(role);
     const data = checked(description.input, input);
-    return explaining(session.farm, () => run(session, data), session.seesServers);
+    return withAdminErrors(session.farm, () => run(session, data), session.seesServers);
   };
   return Object.assign(call, description);
 }
 
 /**
- * Turns what can go wrong below into an error that says what is wrong. Anything else is a bug, and passes.
+ * Turns the expected failures of databases and hosts into an `AdminError`. Any other error is a bug, and is thrown as it is.
  * It names a server or a database's address only to someone who is known to see those.
  */
-export async function explaining<Result>(
+export async function withAdminErrors<Result>(
   farm: Farm,
   work: () => Promise<Result>,
   seesServers = false,

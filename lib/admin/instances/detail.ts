@@ -20,7 +20,7 @@ import { type Locals, maskedLocals } from './locals.ts';
 import { type Found, locate } from './locate.ts';
 import { idOf } from './lookup.ts';
 import { type InstanceRow, isoTime, rowOf } from './row.ts';
-import { standingOf } from './standing.ts';
+import { currentSnapshotOf } from './current-snapshot.ts';
 
 const MOST_WAITS = 200;
 
@@ -70,21 +70,21 @@ export const getInstance = defineUseCase(
     const seesData = session.may('operator', scopeOf(service));
     const versions = await publishedVersions(session.sql, [service.name]);
     const published = versions.find(({ version }) => version === instance.version);
-    const standing = await standingOf(session.sql, instance, published?.outline);
-    const waiting = standing ? standingActivitiesOf(standing) : [];
+    const snapshot = await currentSnapshotOf(session.sql, instance, published?.outline);
+    const waiting = snapshot ? standingActivitiesOf(snapshot) : [];
 
     return {
       ...rowOf(
-        { ...instance, ...(standing && { waiting }), storage: source.storage },
+        { ...instance, ...(snapshot && { waiting }), storage: source.storage },
         { seesData, seesServers: session.seesServers },
       ),
       scope: scopeOf(service),
       revision: instance.revision,
       variables: seesData ? maskedVariables(instance, versions) : null,
-      locals: seesData && standing ? maskedLocals(standing, hiddenFields(service.name, versions)) : [],
+      locals: seesData && snapshot ? maskedLocals(snapshot, hiddenFields(service.name, versions)) : [],
       keys: instance.keys.map(({ name, value }) => ({ name, value: seesData ? readableKey(value) : null })),
-      waits: standing ? waitsOf(standing, published) : [],
-      faults: (standing?.unhandledFaults ?? []).slice(0, MOST_WAITS).map(({ fault }) => {
+      waits: snapshot ? waitsOf(snapshot, published) : [],
+      faults: (snapshot?.unhandledFaults ?? []).slice(0, MOST_WAITS).map(({ fault }) => {
         const { code, message, stack } = reportOf(fault);
         return {
           activity: fault.activity,
@@ -94,7 +94,7 @@ export const getInstance = defineUseCase(
         };
       }),
       children: versions.some(startsChildren) ? await childrenOf(session, found) : null,
-      underWay: [...new Set(standing?.frames.map(({ activity }) => activity))],
+      underWay: [...new Set(snapshot?.frames.map(({ activity }) => activity))],
     };
   },
 );

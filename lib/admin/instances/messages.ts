@@ -105,7 +105,7 @@ async function entriesAfter({ instance, source }: Found, after = -(2 ** 31)): Pr
   ].sort((a, b) => a.position - b.position);
 }
 
-/** What 0.1.0 has held. The instance's next save moves it to the inbox, at these positions. */
+/** Version 0.1.0 kept early messages in the state. The instance's next save moves it to the inbox, at these positions. */
 function heldInState(state: string): Entry[] {
   return (readIfPossible(state)?.held ?? []).map(({ at, ...message }, index, { length }) => {
     const content = encodeValue(message);

@@ -33,12 +33,12 @@ export interface InstanceRow {
 }
 
 /** What the reader may see. */
-export interface Sight {
+export interface Visibility {
   readonly seesData: boolean;
   readonly seesServers: boolean;
 }
 
-export function rowOf(instance: Located, { seesData, seesServers }: Sight): InstanceRow {
+export function rowOf(instance: Located, { seesData, seesServers }: Visibility): InstanceRow {
   const { id, service, version, status, storage, server, suspension, wakeAt } = instance;
   const reason = suspension?.reason ?? instance.reason ?? null;
   return {

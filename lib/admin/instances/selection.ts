@@ -19,13 +19,13 @@ export async function searchFor(session: Session, filter: InstanceFilter, role: 
   const { scope, service, server, storage, key, text, bulk, ...rest } = filter;
   // Filtering by a variable would tell its value to someone who may not see it.
   const needed = role === 'observer' && rest.where?.length ? 'operator' : role;
-  const place = await placeOf(session, { scope, service, server }, needed);
-  const { services } = place;
+  const narrowed = await servicesAndServerOf(session, { scope, service, server }, needed);
+  const { services } = narrowed;
 
   const named = rest.ids && (await wholeIds(session, services, rest.ids));
   const done = bulk === undefined ? undefined : new Set(await doneTargets(session.sql, bulk));
   const selection: Selection = {
-    ...{ ...rest, ...place, key: key && typedKey(key) },
+    ...{ ...rest, ...narrowed, key: key && typedKey(key) },
     ids: done ? (named?.filter((id) => done.has(id)) ?? [...done]) : named,
     hasDerivedIds: done && !named,
     parent: rest.parent && (await wholeId(session, rest.parent)),
@@ -36,7 +36,7 @@ export async function searchFor(session: Session, filter: InstanceFilter, role: 
 }
 
 /** The services and the server that a scope and a filter leave. A service's name may be typed in any case. */
-export async function placeOf(
+export async function servicesAndServerOf(
   session: Session,
   { scope, service, server }: { scope: Scope; service?: readonly string[] | undefined; server?: string | undefined },
   role: Role,

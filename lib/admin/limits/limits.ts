@@ -91,7 +91,7 @@ export const pauseLimit = defineUseCase(
   },
   async (session, input) => {
     const pause = { by: session.actor.name, reason: input.reason, at: await databaseTime(session.sql) };
-    return act(session, 'operator', 'pause', input, (limit) => ({ pause: limit.pause ?? pause }));
+    return controlLimit(session, 'operator', 'pause', input, (limit) => ({ pause: limit.pause ?? pause }));
   },
 );
 
@@ -102,7 +102,7 @@ export const resumeLimit = defineUseCase(
     role: 'operator',
     input: z.strictObject({ name: nameSchema, reason }),
   },
-  (session, input) => act(session, 'operator', 'resume', input, () => ({ pause: null })),
+  (session, input) => controlLimit(session, 'operator', 'resume', input, () => ({ pause: null })),
 );
 
 /** A number as people type it. With `null` or `none`, the limit has no such rule. */
@@ -116,7 +116,7 @@ export const changeLimit = defineUseCase(
     input: z.strictObject({ name: nameSchema, perSecond: rule, concurrency: rule, reason }),
   },
   (session, { perSecond, concurrency, ...input }) =>
-    act(session, 'administrator', 'change', input, (limit) => {
+    controlLimit(session, 'administrator', 'change', input, (limit) => {
       if (perSecond === undefined && concurrency === undefined)
         throw new AdminError('invalid-input', 'Give perSecond, concurrency or both.');
       const before = rulesInForce(limit);
@@ -135,13 +135,13 @@ export const resetLimit = defineUseCase(
     role: 'administrator',
     input: z.strictObject({ name: nameSchema, reason }),
   },
-  (session, input) => act(session, 'administrator', 'reset', input, () => ({ changed: null })),
+  (session, input) => controlLimit(session, 'administrator', 'reset', input, () => ({ changed: null })),
 );
 
 type Controls = Pick<StoredLimit, 'changed' | 'pause'>;
 
 /** It takes the role on every service that has the limit, since it holds them all up. */
-async function act(
+async function controlLimit(
   session: Session,
   role: Role,
   action: string,

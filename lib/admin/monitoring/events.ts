@@ -21,7 +21,7 @@ import { defineUseCase, limit, type Page } from '../core/use-case.ts';
 import { typedComparisons } from '../instances/comparisons.ts';
 import { wholeIds } from '../instances/lookup.ts';
 import { isoTime } from '../instances/row.ts';
-import { placeOf } from '../instances/selection.ts';
+import { servicesAndServerOf } from '../instances/selection.ts';
 import { periodLength } from './period.ts';
 
 /** What an observer sees of a record's detail: nothing that a message, a variable or an error could have put there. */
@@ -134,7 +134,7 @@ export async function selectEvents(
   filter: z.output<typeof eventFilterSchema>,
 ): Promise<EventSelection> {
   const { type = RECORD_TYPES, severity, period, from, to, instance, trace, name, code, where } = filter;
-  const { services, server } = await placeOf(session, filter, where?.length ? 'operator' : 'observer');
+  const { services, server } = await servicesAndServerOf(session, filter, where?.length ? 'operator' : 'observer');
   const now = period === undefined ? 0 : await databaseTime(session.sql);
   return {
     ...{ services, server, trace, name, code },

@@ -23,7 +23,7 @@ export const periodInput = z.strictObject({
   timeZone: timeZoneSchema.default('UTC'),
 });
 
-/** An end that is given counts to the minute. One that follows the clock is moved out to a whole bucket. */
+/** A `from` or `to` that is given is kept, to the minute. An end that comes from the present time is widened to a whole bucket. */
 export async function resolvePeriod(
   session: Session,
   input: z.output<typeof periodInput>,

@@ -33,7 +33,7 @@ export interface TraceSpan {
   readonly depth: number;
 }
 
-type Piece = Omit<TraceSpan, 'depth'> & { readonly parent: string | undefined };
+type FlatSpan = Omit<TraceSpan, 'depth'> & { readonly parent: string | undefined };
 
 export const getTrace = defineUseCase(
   {
@@ -48,16 +48,16 @@ export const getTrace = defineUseCase(
       limit: MOST_EVENTS,
       descending: false,
     });
-    const items = [...own, ...(nextCursor ? [] : await aftermathOf(session, selection, own))];
+    const items = [...own, ...(nextCursor ? [] : await laterEventsOf(session, selection, own))];
     const versions = await publishedVersions(session.sql, [...new Set(items.map(({ service }) => service))]);
     const steps = versions.flatMap(({ service, outline }) =>
       flattenOutline(outline.tree).flatMap(({ kind, name }) => (kind === 'step' ? `${service} ${name}` : [])),
     );
-    const pieces = withOutcomes(piecesOf(items, new Set(steps), own[0]?.traceId));
-    if (pieces.length === 0) throw notFound('trace');
+    const spans = withOutcomes(spansOf(items, new Set(steps), own[0]?.traceId));
+    if (spans.length === 0) throw notFound('trace');
 
-    const known = new Set(pieces.map((piece) => piece.id));
-    const children = groupBy(pieces, ({ parent }) => (parent !== undefined && known.has(parent) ? parent : undefined));
+    const known = new Set(spans.map((span) => span.id));
+    const children = groupBy(spans, ({ parent }) => (parent !== undefined && known.has(parent) ? parent : undefined));
     const below = (parent: string | undefined, depth: number): TraceSpan[] =>
       (children.get(parent) ?? [])
         .sort((a, b) => a.start - b.start)
@@ -70,13 +70,13 @@ export const getTrace = defineUseCase(
 );
 
 /** A turn that no call began is in no trace. So each instance is followed, until it serves a call of another trace. */
-async function aftermathOf(
+async function laterEventsOf(
   session: Session,
   selection: EventSelection,
   own: readonly TrackedEvent[],
 ): Promise<TrackedEvent[]> {
   const lastOfEach = new Map(own.flatMap((event) => (event.instanceId ? [[event.instanceId, event]] : [])));
-  const stories = [...lastOfEach].slice(0, MOST_FOLLOWED).map(async ([id, last]) => {
+  const histories = [...lastOfEach].slice(0, MOST_FOLLOWED).map(async ([id, last]) => {
     const paging = { limit: MOST_EVENTS / MOST_FOLLOWED, descending: false, after: last.id };
     const { items } = await findEvents(
       session.farm.tracking.sql,
@@ -87,34 +87,34 @@ async function aftermathOf(
     const served = items.findIndex(({ type }) => type === 'call.completed');
     return items.slice(0, served < 0 ? undefined : served).filter(({ traceId }) => !traceId || !calls.has(traceId));
   });
-  return (await Promise.all(stories)).flat();
+  return (await Promise.all(histories)).flat();
 }
 
 /** A step's record counts from its first attempt. Here each attempt begins after the one before. */
-function withOutcomes(pieces: readonly Piece[]): Piece[] {
-  const attempts = groupBy(pieces, ({ id, kind, instanceId, name }) =>
+function withOutcomes(spans: readonly FlatSpan[]): FlatSpan[] {
+  const attempts = groupBy(spans, ({ id, kind, instanceId, name }) =>
     kind === 'call' ? id : `${kind} ${instanceId} ${name}`,
   );
   return [...attempts.values()].flatMap((own) => {
     const lastSuccess = own.findLastIndex(({ failure }) => !failure);
-    return own.map((piece, index) => {
-      const [before, end] = [own[index - 1], piece.start + piece.duration];
-      const start = before?.failure ? Math.max(piece.start, before.start + before.duration) : piece.start;
-      return { ...piece, start, duration: end - start, isOvercome: piece.failure !== null && index < lastSuccess };
+    return own.map((span, index) => {
+      const [before, end] = [own[index - 1], span.start + span.duration];
+      const start = before?.failure ? Math.max(span.start, before.start + before.duration) : span.start;
+      return { ...span, start, duration: end - start, isOvercome: span.failure !== null && index < lastSuccess };
     });
   });
 }
 
-function piecesOf(events: readonly TrackedEvent[], steps: ReadonlySet<string>, traceId: string | undefined): Piece[] {
+function spansOf(events: readonly TrackedEvent[], steps: ReadonlySet<string>, traceId: string | undefined): FlatSpan[] {
   const latestCall = new Map<string | undefined, TrackedEvent>();
   const resumedAt = new Map<string | undefined, number>();
 
-  return events.flatMap((event, index): Piece[] => {
+  return events.flatMap((event, index): FlatSpan[] => {
     const { type, name = '', service, server, instanceId, at, detail } = event;
     if (type === 'instance.resumed') resumedAt.set(instanceId, at);
     const duration = Math.min(event.duration ?? 0, at - (resumedAt.get(instanceId) ?? 0));
     const text = (field: string, source = detail): string | undefined => source?.[field]?.toString();
-    const piece = {
+    const span = {
       id: text('span') ?? event.id,
       parent: text('parent'),
       name,
@@ -131,7 +131,7 @@ function piecesOf(events: readonly TrackedEvent[], steps: ReadonlySet<string>, t
       const end = events
         .slice(index)
         .find((later) => later.instanceId === instanceId && later.type.startsWith('call.'));
-      return [{ ...piece, kind: 'call', duration: end?.duration ?? 0, failure: text('code', end?.detail) ?? null }];
+      return [{ ...span, kind: 'call', duration: end?.duration ?? 0, failure: text('code', end?.detail) ?? null }];
     }
     const call = latestCall.get(instanceId);
     if (type === 'message.sent') {
@@ -139,7 +139,7 @@ function piecesOf(events: readonly TrackedEvent[], steps: ReadonlySet<string>, t
       const isLater = event.traceId !== traceId;
       return [
         {
-          ...piece,
+          ...span,
           kind: 'send',
           failure,
           ...(isLater && { goesOnIn: event.traceId, parent: text('span', call?.detail) }),
@@ -150,6 +150,6 @@ function piecesOf(events: readonly TrackedEvent[], steps: ReadonlySet<string>, t
     // A receive's own handler is the call itself.
     const isOutcome = type === 'activity.completed' || type === 'activity.faulted' || type === 'step.retrying';
     if (!call || !isOutcome || !steps.has(`${service} ${name}`) || name.endsWith('/handle')) return [];
-    return [{ ...piece, kind: 'step', parent: text('span', call.detail), failure: text('code') ?? null }];
+    return [{ ...span, kind: 'step', parent: text('span', call.detail), failure: text('code') ?? null }];
   });
 }

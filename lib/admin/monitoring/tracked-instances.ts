@@ -56,9 +56,9 @@ export const listTrackedInstances = defineUseCase(
     };
     if (found.size > 0) for await (const page of allEvents(sql, about)) milestones.push(...page);
 
-    const stories = groupBy(milestones, ({ instanceId }) => instanceId);
+    const histories = groupBy(milestones, ({ instanceId }) => instanceId);
     const rows = Array.from(found, ([id, { service, server }]) =>
-      summarize({ id, service, server: session.seesServers ? server : null }, stories.get(id) ?? []),
+      summarize({ id, service, server: session.seesServers ? server : null }, histories.get(id) ?? []),
     );
     return { items: rows.filter((row) => outcome !== 'unfinished' || row.outcome === 'unfinished'), nextCursor };
   },
@@ -91,15 +91,15 @@ export const exportTrackedInstances = defineUseCase(
 
 function summarize(
   { id, service, server }: Pick<TrackedInstance, 'id' | 'service' | 'server'>,
-  story: readonly TrackedEvent[],
+  history: readonly TrackedEvent[],
 ): TrackedInstance {
-  const end = story.find(({ type }) => ENDINGS.includes(type));
+  const end = history.find(({ type }) => ENDINGS.includes(type));
   return {
     ...{ id, service, server },
     outcome: (end?.type.replace('instance.', '') ?? 'unfinished') as TrackedInstance['outcome'],
     startedAt: isoTime(timeOfId(id)),
     endedAt: end ? isoTime(end.at) : null,
-    faults: story.filter(({ type }) => type === 'instance.faulted').length,
-    isDeleted: story.some(({ type }) => type === 'instance.deleted'),
+    faults: history.filter(({ type }) => type === 'instance.faulted').length,
+    isDeleted: history.some(({ type }) => type === 'instance.deleted'),
   };
 }

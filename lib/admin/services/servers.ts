@@ -9,7 +9,7 @@ import { isoTime } from '../instances/row.ts';
 
 export interface ServerView {
   readonly name: string;
-  /** `lost` fell silent. `stopped` said goodbye. */
+  /** `lost` has let its lease run out. `stopped` has shut down cleanly. */
   readonly state: Process['state'];
   /** False while the setting `running` has it answer 503. */
   readonly isRunning: boolean;

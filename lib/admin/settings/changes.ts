@@ -20,8 +20,8 @@ import { AdminError, checked } from '../core/errors.ts';
 import { databaseTime } from '../core/farm.ts';
 import type { Session } from '../core/session.ts';
 
-/** What is to become of one setting at one scope. */
-export interface Wish extends SlotName {
+/** A change that is wanted for one setting at one scope. `to` gets what is set there once the lock is held. */
+export interface SettingUpdate extends SlotName {
   to(from: Slot, now: number): Slot;
 }
 
@@ -39,7 +39,7 @@ export function valuesAt(scope: Scope, values: object): Assignment[] {
   });
 }
 
-interface Order {
+interface ApplyOptions {
   readonly reason?: string;
   /** How long temporary values last, as it was given. */
   readonly length?: string | undefined;
@@ -51,8 +51,8 @@ interface Order {
 /** Resolves to what differs from before. Changes are made one at a time, each against what the last one left. */
 export async function apply(
   session: Session,
-  wishesFor: (settings: Inheritance) => Wish[],
-  { reason, length, dryRun, approve }: Order,
+  updatesFor: (settings: Inheritance) => SettingUpdate[],
+  { reason, length, dryRun, approve }: ApplyOptions,
 ): Promise<SettingChange[]> {
   const services = await session.catalogue();
   return session.change(async (transaction, audit) => {
@@ -61,8 +61,8 @@ export async function apply(
     const [settings, now] = [await readSettings(sql), await databaseTime(sql)];
     const setAt = groupBy(settings.assignments, keyOf);
     // One setting may have been typed in two spellings. The last counts.
-    const wishes = new Map(wishesFor(settings).map((wish) => [keyOf(wish), wish]));
-    const slots = Array.from(wishes, ([key, { scope, name, to }]): SlotChange => {
+    const updates = new Map(updatesFor(settings).map((update) => [keyOf(update), update]));
+    const slots = Array.from(updates, ([key, { scope, name, to }]): SlotChange => {
       const from = slotOf(setAt.get(key));
       return { scope, name, from, to: to(from, now) };
     }).filter(({ from, to }) => !isDeepStrictEqual(from, to));

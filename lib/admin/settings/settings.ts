@@ -11,7 +11,7 @@ import { AdminError, notFound } from '../core/errors.ts';
 import type { Session } from '../core/session.ts';
 import { defineUseCase, flag, reason, wholeNumber } from '../core/use-case.ts';
 import { isoTime } from '../instances/row.ts';
-import { apply, valuesAt, type Wish } from './changes.ts';
+import { apply, valuesAt, type SettingUpdate } from './changes.ts';
 
 const howLong = duration({ least: '1s' }).optional();
 
@@ -46,8 +46,8 @@ export const changeSettings = defineUseCase(
     input: z.object({ scope: scopeSchema.default('farm'), reason, for: howLong }).catchall(z.unknown()),
   },
   async (session, { scope, reason, for: length, ...values }) => {
-    await requireRight(session, scope, values, length);
-    await apply(session, () => wishesAt(scope, values, length), { reason, length });
+    await requireRoleToSet(session, scope, values, length);
+    await apply(session, () => updatesAt(scope, values, length), { reason, length });
     return viewOf(session, scope);
   },
 );
@@ -60,8 +60,8 @@ export const previewSettings = defineUseCase(
     input: z.strictObject({ scope: scopeSchema, values: z.record(z.string(), z.unknown()), for: howLong }),
   },
   async (session, { scope, values, for: length }): Promise<{ changes: SettingChange[] }> => {
-    await requireRight(session, scope, values, length);
-    return { changes: await apply(session, () => wishesAt(scope, values, length), { dryRun: true }) };
+    await requireRoleToSet(session, scope, values, length);
+    return { changes: await apply(session, () => updatesAt(scope, values, length), { dryRun: true }) };
   },
 );
 
@@ -75,11 +75,11 @@ export const switchApplication = defineUseCase(
   },
   async (session, { scope, running, reason }): Promise<{ changes: SettingChange[] }> => {
     await session.requireKnown('operator', scope);
-    const wishesFor = ({ assignments }: Inheritance): Wish[] => {
+    const updatesFor = ({ assignments }: Inheritance): SettingUpdate[] => {
       const inherited = new Inheritance(assignments.filter((set) => set.scope !== scope)).resolve('running', scope);
-      return wishesAt(scope, { running: running && inherited.value ? null : running }, undefined);
+      return updatesAt(scope, { running: running && inherited.value ? null : running }, undefined);
     };
-    return { changes: await apply(session, wishesFor, { reason }) };
+    return { changes: await apply(session, updatesFor, { reason }) };
   },
 );
 
@@ -95,7 +95,7 @@ export const revertSettings = defineUseCase(
       where: { id, action: 'settings.change', ...session.within('farm', 'administrator') },
     });
     if (!entry) throw notFound('change of settings');
-    const wishes = Object.entries(entry.before as object).map(([name, before]): Wish => {
+    const updates = Object.entries(entry.before as object).map(([name, before]): SettingUpdate => {
       const { lasting, temporary } = (entry.undo as Record<string, Slot> | null)?.[name] ?? { lasting: before };
       return {
         scope: entry.scope as Scope,
@@ -103,12 +103,12 @@ export const revertSettings = defineUseCase(
         to: (_from, now) => (temporary && Date.parse(temporary.until) > now ? { lasting, temporary } : { lasting }),
       };
     });
-    return { changes: await apply(session, () => wishes, { reason: reason || `Reverts change ${id}`, dryRun }) };
+    return { changes: await apply(session, () => updates, { reason: reason || `Reverts change ${id}`, dryRun }) };
   },
 );
 
 /** An operator may stop and start, and look more closely for a while. All else takes an administrator. */
-async function requireRight(session: Session, scope: Scope, values: object, length: string | undefined): Promise<void> {
+async function requireRoleToSet(session: Session, scope: Scope, values: object, length: string | undefined): Promise<void> {
   if (session.may('administrator', scope)) return session.requireKnown('administrator', scope);
   const refusal = new AdminError(
     'not-allowed',
@@ -126,7 +126,7 @@ async function requireRight(session: Session, scope: Scope, values: object, leng
 }
 
 /** A lasting value ends a temporary one. A temporary one only stands in front of the lasting one. */
-function wishesAt(scope: Scope, values: object, length: string | undefined): Wish[] {
+function updatesAt(scope: Scope, values: object, length: string | undefined): SettingUpdate[] {
   return valuesAt(scope, values).map(({ name, value }) => ({
     scope,
     name,

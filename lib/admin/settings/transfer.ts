@@ -7,7 +7,7 @@ import { keyOf, type SettingChange } from '../../settings/slots.ts';
 import { describeIssue } from '../../workflow/values/fields.ts';
 import { AdminError } from '../core/errors.ts';
 import { defineUseCase, flag, reason } from '../core/use-case.ts';
-import { apply, valuesAt, type Wish } from './changes.ts';
+import { apply, valuesAt, type SettingUpdate } from './changes.ts';
 
 export const exportSettings = defineUseCase(
   {
@@ -58,7 +58,7 @@ export const importSettings = defineUseCase(
     });
     const kept = new Set(wanted.map(keyOf));
     // A file holds no temporary values, so one that is in force, such as a maintenance stop, stays.
-    const wishes = ({ assignments }: Inheritance): Wish[] =>
+    const updates = ({ assignments }: Inheritance): SettingUpdate[] =>
       [
         ...assignments
           .filter((set) => contains(root, set.scope) && !kept.has(keyOf(set)))
@@ -69,7 +69,7 @@ export const importSettings = defineUseCase(
       if (confirmed !== undefined && confirmed !== digestOf(changes))
         throw new AdminError('refused', 'The settings have changed since the dry run. Look at the difference again.');
     };
-    const changes = await apply(session, wishes, { reason, dryRun, approve });
+    const changes = await apply(session, updates, { reason, dryRun, approve });
     return { changes, digest: digestOf(changes) };
   },
 );

@@ -7,14 +7,14 @@ import { type Scope, scopeOf } from '../../settings/scope.ts';
 import { scopeSchema } from '../../settings/scope-schema.ts';
 import { type Assignee, assigneeOf } from '../../workflow/interpreter/tasks.ts';
 import { parseDuration } from '../../workflow/values/duration.ts';
-import { assigneeName, assigneesOf, attendance } from '../access/groups.ts';
+import { assigneeName, assigneesOf, assigneesByPresence } from '../access/groups.ts';
 import { AdminError, notFound } from '../core/errors.ts';
 import { databaseTime } from '../core/farm.ts';
 import type { Role } from '../core/roles.ts';
 import { type Session, tooLow } from '../core/session.ts';
 import { flag } from '../core/use-case.ts';
 import { wholeId } from '../instances/lookup.ts';
-import { placeOf } from '../instances/selection.ts';
+import { servicesAndServerOf } from '../instances/selection.ts';
 import { DatabaseSource } from '../sources/database-source.ts';
 import type { LocatedTask } from '../sources/instance-source.ts';
 import { sourceOf } from '../sources/merged-source.ts';
@@ -58,12 +58,12 @@ async function assigneesOfPerson(session: Session, name: string): Promise<Assign
 export function isOwn(session: Session, task: LocatedTask): boolean {
   const isForThem = ownAssignees(session).some((assignee) => task.assignees.includes(assignee));
   return (
-    !isBeforeTheirTime(session, task) &&
+    !predatesAccount(session, task) &&
     (isForThem || (session.actor.userId !== undefined && task.answeredBy === session.actor.name))
   );
 }
 
-function isBeforeTheirTime({ actor: { since = 0 } }: Session, { closedAt }: LocatedTask): boolean {
+function predatesAccount({ actor: { since = 0 } }: Session, { closedAt }: LocatedTask): boolean {
   return closedAt !== undefined && closedAt < since;
 }
 
@@ -80,13 +80,13 @@ export async function selectTasks(session: Session, filter: TaskFilter, role: Ro
   if ([person, user, group, orphaned].filter(Boolean).length > 1)
     throw new AdminError('invalid-input', 'Filter by only one of person, user, group and orphaned.');
 
-  const { services } = await placeOf(session, filter, namesPeople ? 'operator' : role);
+  const { services } = await servicesAndServerOf(session, filter, namesPeople ? 'operator' : role);
   const named = [
     ...(person ? await assigneesOfPerson(session, person) : []),
     ...(user ? [assigneeOf('user', user)] : []),
     ...(group ? [assigneeOf('group', group)] : []),
   ];
-  const { gone, present } = orphaned ? await attendance(session.farm.prisma) : {};
+  const { gone, present } = orphaned ? await assigneesByPresence(session.farm.prisma) : {};
   return {
     ...{ services, isOpen: true, activity, instanceId: instance && (await wholeId(session, instance)) },
     assignees: namesPeople ? named : gone,

@@ -180,7 +180,7 @@ export async function formOf(
   return published && flattenOutline(published.outline.tree).find(({ name }) => name === activity)?.answer;
 }
 
-/** Of the filter, only the instance counts. The other fields would tell of the farm. */
+/** Of the filter, only the instance counts. The other fields would reveal the farm's services and people to someone with no role. */
 async function ownTasks(session: Session, { instance }: TaskFilter): Promise<TaskSelection> {
   const assignees = ownAssignees(session);
   return {

@@ -9,7 +9,7 @@ import { type Choice, type Control, type FormField, fieldsOf, problemAt } from '
 type Fields = Readonly<Record<string, Json>>;
 
 /** Where and when it was typed. */
-interface Occasion {
+interface TypingContext {
   readonly timeZone: string;
   readonly now: number;
 }
@@ -24,24 +24,24 @@ const PLAIN = /^(-?)(\d*)(?:[.,](\d+))?$/;
 const CLOCK_TIME = /\d{1,2}(:\d\d)+|\d{1,2} ?[ap]m/i;
 const HOUR = 3_600_000;
 
-class Unreadable extends Error {}
+class UnreadableValue extends Error {}
 
 export function readTypedAnswer(form: JsonSchema, typed: Fields, timeZone: string, now: number): Fields {
   return readFields(fieldsOf(form), typed, { timeZone, now });
 }
 
-function readFields(fields: readonly FormField[], typed: Fields, occasion: Occasion): Fields {
+function readFields(fields: readonly FormField[], typed: Fields, context: TypingContext): Fields {
   const values = fields.flatMap((field): [string, Json][] => {
     const { name, label, control, whenEmpty } = field;
     const value = Object.hasOwn(typed, name) ? typed[name] : undefined;
     try {
-      if (!isEmpty(value)) return [[name, readValue(control, value as Json, occasion)]];
+      if (!isEmpty(value)) return [[name, readValue(control, value as Json, context)]];
       if (whenEmpty !== 'required') return whenEmpty === 'null' ? [[name, null]] : [];
-      if (control.kind === 'group') return [[name, readFields(control.fields, {}, occasion)]];
+      if (control.kind === 'group') return [[name, readFields(control.fields, {}, context)]];
       if (control.kind === 'some-of' || control.kind === 'lines') return [[name, []]];
-      throw new Unreadable(control.kind === 'one-of' ? 'Choose one.' : 'Fill this in.');
+      throw new UnreadableValue(control.kind === 'one-of' ? 'Choose one.' : 'Fill this in.');
     } catch (error) {
-      throw error instanceof Unreadable ? new AdminError('invalid-input', problemAt(label, error.message)) : error;
+      throw error instanceof UnreadableValue ? new AdminError('invalid-input', problemAt(label, error.message)) : error;
     }
   });
   return Object.fromEntries(values);
@@ -52,9 +52,9 @@ function isEmpty(value: Json | undefined): boolean {
   return value === undefined || value === null || (typeof value === 'object' && Object.values(value).every(isEmpty));
 }
 
-function readValue(control: Control, value: Json, occasion: Occasion): Json {
+function readValue(control: Control, value: Json, context: TypingContext): Json {
   if (control.kind === 'group' && typeof value === 'object' && !Array.isArray(value))
-    return readFields(control.fields, value ?? {}, occasion);
+    return readFields(control.fields, value ?? {}, context);
   if (typeof value !== 'string') return value;
 
   const text = value.trim();
@@ -65,14 +65,14 @@ function readValue(control: Control, value: Json, occasion: Occasion): Json {
     case 'some-of':
       return partsOf(/[,;\n]/).map((part) => readChoice(control.choices, part.trim()));
     case 'lines':
-      return partsOf(/\n/).map((line) => readValue(control.item, line, occasion));
+      return partsOf(/\n/).map((line) => readValue(control.item, line, context));
     case 'number':
-      return exactly(control.isWhole ? readWhole(text) : readDigits(text));
+      return exactNumber(control.isWhole ? readWhole(text) : readDigits(text));
     case 'digits':
       return control.isWhole ? readWhole(text) : readDigits(text);
     case 'date':
     case 'time':
-      return readTime(text, control.kind, occasion);
+      return readTime(text, control.kind, context);
     case 'json':
     case 'group':
       return readJson(text);
@@ -86,7 +86,7 @@ function readChoice(choices: readonly Choice[], text: string): Json {
   const choice =
     choices.find(({ value }) => value === text) ?? choices.find(({ value, label }) => isSame(value) || isSame(label));
   if (choice) return choice.value;
-  throw new Unreadable(`Choose one of ${choices.map(({ label }) => label).join(', ')}.`);
+  throw new UnreadableValue(`Choose one of ${choices.map(({ label }) => label).join(', ')}.`);
 }
 
 /** With a point before the fraction, and nothing between the thousands. */
@@ -98,30 +98,30 @@ function readDigits(typed: string): string {
     .replace(/^[−–-] ?/, '-')
     .replace(/^\+ ?/, '');
   const [, whole, rest] = THOUSANDS_OR_FRACTION.exec(text) ?? [];
-  if (whole) throw new Unreadable(`${text} could be read in two ways. Write ${whole}${rest}, or ${whole}.${rest}0.`);
+  if (whole) throw new UnreadableValue(`${text} could be read in two ways. Write ${whole}${rest}, or ${whole}.${rest}0.`);
 
   const [, grouped, , fractionOfGrouped] = GROUPED.exec(text) ?? [];
   if (grouped) return [grouped.replace(/[^\d-]/g, ''), fractionOfGrouped ?? []].flat().join('.');
   const [isPlain, sign, digits, fraction] = PLAIN.exec(text) ?? [];
   if (isPlain && (digits || fraction) && text.length <= LONGEST_VALUE)
     return [`${sign}${digits || 0}`, fraction ?? []].flat().join('.');
-  throw new Unreadable('Write only a number, such as 1250 or 12.50, with no unit.');
+  throw new UnreadableValue('Write only a number, such as 1250 or 12.50, with no unit.');
 }
 
 /** Here a separator before three digits can only stand between thousands. */
 function readWhole(typed: string): string {
   const digits = readDigits(typed.replace(THOUSANDS_OR_FRACTION, '$1$2')).replace(/\.0+$/, '');
-  if (digits.includes('.')) throw new Unreadable('Write a whole number.');
+  if (digits.includes('.')) throw new UnreadableValue('Write a whole number.');
   return digits;
 }
 
-function exactly(digits: string): number {
+function exactNumber(digits: string): number {
   if (digits.replace(/\D/g, '').replace(/^0+|0+$/g, '').length > 15)
-    throw new Unreadable('It has more digits than can be kept.');
+    throw new UnreadableValue('It has more digits than can be kept.');
   return Number(digits);
 }
 
-function readTime(typed: string, kind: 'date' | 'time', { timeZone, now }: Occasion): string {
+function readTime(typed: string, kind: 'date' | 'time', { timeZone, now }: TypingContext): string {
   const text = typed.slice(0, LONGEST_VALUE).replace(/\s+/g, ' ');
   const reference = { instant: new Date(now), timezone: tzOffset(timeZone, new Date(now)) };
   // Nobody writes the month first with points.
@@ -138,11 +138,11 @@ function readTime(typed: string, kind: 'date' | 'time', { timeZone, now }: Occas
     ParsedComponents['get']
   >[0][];
   if (!first || !second || !hasYear || !needed.every((part) => first.isCertain(part)))
-    throw new Unreadable(
+    throw new UnreadableValue(
       `Write the whole ${kind === 'date' ? 'date' : 'date and the time'}, of a day that exists, such as ${example}.`,
     );
   if (first.get('month') !== second.get('month'))
-    throw new Unreadable(
+    throw new UnreadableValue(
       `${text} could have the day or the month first. Write the month in letters, as in ${example}.`,
     );
 
@@ -151,7 +151,7 @@ function readTime(typed: string, kind: 'date' | 'time', { timeZone, now }: Occas
   ).map((part) => first.get(part) ?? 0);
   const wall = new Date(Date.UTC(year, month - 1, day, hour, minute, seconds));
   if (first.isCertain('weekday') && first.get('weekday') !== wall.getUTCDay())
-    throw new Unreadable('That date falls on another day of the week.');
+    throw new UnreadableValue('That date falls on another day of the week.');
   if (kind === 'date') return wall.toISOString().slice(0, 10);
   return (first.isCertain('timezoneOffset') ? first.date() : instantAt(wall.getTime(), timeZone)).toISOString();
 }
@@ -161,9 +161,9 @@ function instantAt(wall: number, timeZone: string): Date {
   const offsetAt = (time: number): number => tzOffset(timeZone, new Date(time)) * 60_000;
   const offsets = new Set([offsetAt(wall - 24 * HOUR), offsetAt(wall + 24 * HOUR)]);
   const [offset, another] = [...offsets].filter((candidate) => offsetAt(wall - candidate) === candidate);
-  if (offset === undefined) throw new Unreadable(`The clocks of ${timeZone} skip that time.`);
+  if (offset === undefined) throw new UnreadableValue(`The clocks of ${timeZone} skip that time.`);
   if (another !== undefined)
-    throw new Unreadable(`The clocks of ${timeZone} show that time twice. Add its offset, such as +01:00.`);
+    throw new UnreadableValue(`The clocks of ${timeZone} show that time twice. Add its offset, such as +01:00.`);
   return new Date(wall - offset);
 }
 
@@ -171,6 +171,6 @@ function readJson(text: string): Json {
   try {
     return JSON.parse(text);
   } catch {
-    throw new Unreadable('It is not valid JSON.');
+    throw new UnreadableValue('It is not valid JSON.');
   }
 }

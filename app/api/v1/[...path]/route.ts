@@ -6,7 +6,7 @@ import { actorOfToken } from '@/lib/admin/access/tokens';
 import { AdminError } from '@/lib/admin/core/errors';
 import { Download } from '@/lib/admin/core/export';
 import { Session } from '@/lib/admin/core/session';
-import { explaining } from '@/lib/admin/core/use-case';
+import { withAdminErrors } from '@/lib/admin/core/use-case';
 import { describeApi } from '@/lib/admin/openapi';
 import { findRoute } from '@/lib/admin/routes';
 import { parseJson, readBody, UnreadableBody } from '@/lib/wire/body';
@@ -38,7 +38,7 @@ export { handle as DELETE, handle as GET, handle as PATCH, handle as POST, handl
 /** A browser's cookie counts only for reading, which is how the console's download links work. */
 async function sessionOf({ headers, method }: NextRequest): Promise<Session> {
   const token = /^Bearer +(\S+) *$/i.exec(headers.get('authorization') ?? '')?.[1];
-  if (token) return new Session(farm(), await explaining(farm(), () => actorOfToken(farm(), token)));
+  if (token) return new Session(farm(), await withAdminErrors(farm(), () => actorOfToken(farm(), token)));
   const session = method === 'GET' && (await browserSession());
   if (session) return session;
   throw new AdminError('sign-in-required', 'Send "Authorization: Bearer" with a token from "perdure tokens create".');

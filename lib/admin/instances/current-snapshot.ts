@@ -9,8 +9,8 @@ import type { Outline } from '../../workflow/definition/outline.ts';
 import type { Snapshot } from '../../workflow/interpreter/snapshot.ts';
 import { readIfPossible } from '../../workflow/interpreter/state-format.ts';
 
-/** Where an instance stands, by the names in `outline`. Its state has those of the time that it was last saved. */
-export async function standingOf(
+/** An unfinished instance's state, with its activities named as `outline` has them. An edit may have renamed them since its last save. */
+export async function currentSnapshotOf(
   sql: Sql,
   instance: StoredInstance,
   outline: Outline | undefined,
