@@ -90,6 +90,14 @@ test('ids come from standard input as Windows saves them, and one that is not do
   expect(() => idsIn(`${ids[0]}\nR-17`)).toThrow('Line 2: "R-17" is not an instance\'s id.');
 });
 
+test("a filter's flag with an empty value is refused, where an export would hold every instance", async () => {
+  expect(await cli("instances export --key ''")).toMatchObject({
+    code: 1,
+    stdout: '',
+    stderr: expect.stringContaining('A filter cannot be empty'),
+  });
+});
+
 test('every command that takes an instance also takes the short id that pages show', async () => {
   const { instance } = await farm.submit();
   const id = instance.slice(-12);

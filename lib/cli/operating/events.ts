@@ -3,7 +3,7 @@ import { eventFilterSchema } from '../../admin/monitoring/events.ts';
 import { addCommand } from '../command.ts';
 import { api } from './api.ts';
 import { addExport } from './export.ts';
-import { type Flags, filterFlags, subcommand } from './flags.ts';
+import { type Flags, filterFlags, subcommand, withPaging } from './flags.ts';
 import { show, table } from './output.ts';
 
 const FILTER = Object.keys(eventFilterSchema.shape);
@@ -11,12 +11,10 @@ const FILTER = Object.keys(eventFilterSchema.shape);
 export function addEventCommands(program: Command): void {
   const events = addCommand(program, 'events', 'list and export tracked events', 'events list --severity error');
   filterFlags(
-    subcommand(events, 'list', 'list events, newest first', 'events list --instance ID --order oldest', true),
+    withPaging(subcommand(events, 'list', 'list events, newest first', 'events list --instance ID --order oldest', true)),
     FILTER,
   )
     .option('--order <order>', 'newest or oldest')
-    .option('--limit <count>')
-    .option('--cursor <cursor>')
     .action(async ({ json, ...input }: Flags) => {
       const list = await api<'listEvents'>('GET /events', input);
       const rows = list.items.map((event) => ({

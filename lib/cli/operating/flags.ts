@@ -1,4 +1,4 @@
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { addCommand } from '../command.ts';
 import { ask } from '../question.ts';
 
@@ -30,12 +30,20 @@ export function filterFlags(command: Command, fields: readonly string[]): Comman
     const flag = new Option(`--${field.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)} <value>`).helpGroup(
       'Filter:',
     );
-    // A repeated flag keeps all its values. The API takes them, or says that the field has only one.
-    command.addOption(
-      flag.argParser((value, earlier?: string | string[]) => (earlier === undefined ? value : [earlier, value].flat())),
-    );
+    command.addOption(flag.argParser(readFilterValue));
   }
   return command;
+}
+
+/** A repeated flag keeps all its values. The API takes them, or says that the field has only one. */
+function readFilterValue(value: string, earlier?: string | string[]): string | string[] {
+  // The API would pass over it. So with an unset variable, an export that is piped into a command would name every instance.
+  if (value === '') throw new InvalidArgumentError('A filter cannot be empty. To match all, leave the flag out.');
+  return earlier === undefined ? value : [earlier, value].flat();
+}
+
+export function withPaging(command: Command): Command {
+  return command.option('--limit <count>').option('--cursor <cursor>', 'go on after an earlier page');
 }
 
 /** Resolves to whether to go ahead. Where nobody can be asked, it takes `--yes`. */

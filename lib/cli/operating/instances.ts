@@ -5,7 +5,7 @@ import { addCommand } from '../command.ts';
 import { api, segment } from './api.ts';
 import { commandInstances } from './commanding.ts';
 import { addExport } from './export.ts';
-import { confirm, withConfirmation, type Flags, filterFlags, subcommand } from './flags.ts';
+import { confirm, withConfirmation, type Flags, filterFlags, subcommand, withPaging } from './flags.ts';
 import { instancePath } from './ids.ts';
 import { valuesOf } from './input.ts';
 import { addMessageCommands } from './messages.ts';
@@ -23,18 +23,16 @@ export function addInstanceCommands(program: Command): void {
   );
 
   filterFlags(
-    subcommand(
+    withPaging(subcommand(
       instances,
       'list',
       'list instances, newest first',
       'instances list --status suspended --where "amount > 5000"',
-    ),
+    )),
     FILTER,
   )
     .option('--sort <field>', 'such as -updated or var.amount')
     .option('--group <field>', 'count by service, version, status, server, cause, fault or activity')
-    .option('--limit <count>')
-    .option('--cursor <cursor>', 'go on after an earlier page')
     .action(async ({ json, ...input }: Flags) => {
       const list = await api<'listInstances'>('GET /instances', input);
       show(list, { json }, () =>

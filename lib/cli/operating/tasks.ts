@@ -2,18 +2,16 @@ import type { Command } from 'commander';
 import { groupBy } from '../../db/grouping.ts';
 import { addCommand } from '../command.ts';
 import { api, segment } from './api.ts';
-import { confirm, withConfirmation, type Flags, subcommand } from './flags.ts';
+import { confirm, withConfirmation, type Flags, subcommand, withPaging } from './flags.ts';
 import { pairsOf } from './input.ts';
 import { facts, show, table } from './output.ts';
 
 export function addTaskCommands(program: Command): void {
   const tasks = addCommand(program, 'tasks', "list, answer and reassign people's tasks", 'tasks list --group finance');
 
-  withFilter(subcommand(tasks, 'list', 'list the open tasks', 'tasks list --older-than "7 days"', true))
+  withFilter(withPaging(subcommand(tasks, 'list', 'list the open tasks', 'tasks list --older-than "7 days"', true)))
     .option('--state <state>', 'open, or answered by the person')
     .option('--sort <order>', 'oldest or due')
-    .option('--limit <count>')
-    .option('--cursor <cursor>')
     .action(async ({ json, ...input }: Flags) => {
       const page = await api<'listTasks'>('GET /tasks', input);
       const notes = [
