@@ -69,7 +69,10 @@ test('a bulk move takes the selected instances to the activity that was picked, 
   await dialog.getByLabel('Reason').fill('The rate was wrong');
   await dialog.getByRole('button', { name: 'Move 3 instances' }).click();
 
-  await page.getByRole('region', { name: 'Skipped and failed' }).getByText(/suspend/i).waitFor();
+  await page
+    .getByRole('region', { name: 'Skipped and failed' })
+    .getByText(/suspend/i)
+    .waitFor();
   await expect.poll(() => page.locator('[data-figure=Done]').innerText()).toMatch(/\s2$/);
   await expect
     .poll(() => Promise.all([first, second, unselected, running].map(shown)))

@@ -48,10 +48,7 @@ export const createKey = defineUseCase(
   },
   async (session, { reason, ...key }): Promise<KeyView & { key: string }> => {
     session.require('administrator', key.scope);
-    const versions = await publishedVersions(
-      session.sql,
-      await session.serviceNames(key.scope),
-    );
+    const versions = await publishedVersions(session.sql, await session.serviceNames(key.scope));
     const known = versions.flatMap(({ service, outline }) =>
       Object.keys(outline.operations).flatMap((operation) => [operation, `${service}.${operation}`]),
     );

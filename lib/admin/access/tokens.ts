@@ -9,7 +9,7 @@ import type { Scope } from '../../settings/scope.ts';
 import { parseDuration } from '../../workflow/values/duration.ts';
 import { AdminError, notFound } from '../core/errors.ts';
 import type { Farm } from '../core/farm.ts';
-import { type Actor, hasRole, type Grant } from '../core/roles.ts';
+import { type Actor, type Grant, hasRole } from '../core/roles.ts';
 import { defineUseCase, reason } from '../core/use-case.ts';
 import { isoTime } from '../instances/row.ts';
 import { lockUsers } from './setup-links.ts';

@@ -100,7 +100,8 @@ class Chunk {
 
   async command(ids: readonly string[]): Promise<Leftover[]> {
     const { command: name, selection, reason, actor: by } = this.job;
-    const includesOperatorSuspensions = selection.cause === 'operator' || (selection.ids !== undefined && !selection.hasDerivedIds);
+    const includesOperatorSuspensions =
+      selection.cause === 'operator' || (selection.ids !== undefined && !selection.hasDerivedIds);
     const command: Command = {
       name: name as CommandName,
       reason,

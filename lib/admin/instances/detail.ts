@@ -16,11 +16,11 @@ import type { Session } from '../core/session.ts';
 import { defineUseCase } from '../core/use-case.ts';
 import { type Counts, countsOf } from '../services/services.ts';
 import { OLDEST_FIRST } from '../sources/instance-source.ts';
+import { currentSnapshotOf } from './current-snapshot.ts';
 import { type Locals, maskedLocals } from './locals.ts';
 import { type Found, locate } from './locate.ts';
 import { idOf } from './lookup.ts';
 import { type InstanceRow, isoTime, rowOf } from './row.ts';
-import { currentSnapshotOf } from './current-snapshot.ts';
 
 const MOST_WAITS = 200;
 

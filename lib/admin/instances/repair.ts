@@ -4,12 +4,12 @@ import { NO_VERSION } from '../../persistence/contract/instance.ts';
 import type { Ask } from '../../persistence/postgres/host-requests.ts';
 import { idSchema, nameSchema } from '../../persistence/query/filter.ts';
 import { scopeOf } from '../../settings/scope.ts';
+import type { AuditedChange } from '../core/audited-request.ts';
+import { auditedRequest } from '../core/audited-request.ts';
 import { AdminError } from '../core/errors.ts';
 import type { Session } from '../core/session.ts';
 import { defineUseCase, flag, reason, wholeNumber } from '../core/use-case.ts';
 import { DatabaseSource } from '../sources/database-source.ts';
-import { auditedRequest } from '../core/audited-request.ts';
-import type { AuditedChange } from '../core/audited-request.ts';
 import { type Found, locate, noteOn } from './locate.ts';
 
 /** A call may wait for a busy instance this long, and a little more. */

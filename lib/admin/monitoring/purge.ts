@@ -9,6 +9,7 @@ import { kindOf } from '../../settings/scope.ts';
 import { scopeSchema } from '../../settings/scope-schema.ts';
 import { eventsOf } from '../../tracking/entry.ts';
 import { deleteEntries } from '../../tracking/expiry.ts';
+import { auditedRequest } from '../core/audited-request.ts';
 import { AdminError } from '../core/errors.ts';
 import { jsonLines } from '../core/export.ts';
 import { databaseTime } from '../core/farm.ts';
@@ -17,7 +18,6 @@ import { defineUseCase, flag, reason } from '../core/use-case.ts';
 import { maskedVariables } from '../instances/detail.ts';
 import { isoTime, rowOf } from '../instances/row.ts';
 import { DatabaseSource } from '../sources/database-source.ts';
-import { auditedRequest } from '../core/audited-request.ts';
 
 /** Puts rows on disk before they are deleted. */
 type Archive = (rows: readonly object[]) => Promise<void>;

@@ -11,7 +11,7 @@ import { AdminError, notFound } from '../core/errors.ts';
 import type { Session } from '../core/session.ts';
 import { defineUseCase, flag, reason, wholeNumber } from '../core/use-case.ts';
 import { isoTime } from '../instances/row.ts';
-import { apply, valuesAt, type SettingUpdate } from './changes.ts';
+import { apply, type SettingUpdate, valuesAt } from './changes.ts';
 
 const howLong = duration({ least: '1s' }).optional();
 
@@ -108,7 +108,12 @@ export const revertSettings = defineUseCase(
 );
 
 /** An operator may stop and start, and look more closely for a while. All else takes an administrator. */
-async function requireRoleToSet(session: Session, scope: Scope, values: object, length: string | undefined): Promise<void> {
+async function requireRoleToSet(
+  session: Session,
+  scope: Scope,
+  values: object,
+  length: string | undefined,
+): Promise<void> {
   if (session.may('administrator', scope)) return session.requireKnown('administrator', scope);
   const refusal = new AdminError(
     'not-allowed',

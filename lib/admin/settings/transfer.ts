@@ -7,7 +7,7 @@ import { keyOf, type SettingChange } from '../../settings/slots.ts';
 import { describeIssue } from '../../workflow/values/fields.ts';
 import { AdminError } from '../core/errors.ts';
 import { defineUseCase, flag, reason } from '../core/use-case.ts';
-import { apply, valuesAt, type SettingUpdate } from './changes.ts';
+import { apply, type SettingUpdate, valuesAt } from './changes.ts';
 
 export const exportSettings = defineUseCase(
   {

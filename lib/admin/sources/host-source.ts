@@ -7,7 +7,16 @@ import type { Process } from '../../persistence/postgres/processes.ts';
 import type { GroupField, Selection } from '../../persistence/query/filter.ts';
 import { type AuditedChange, auditedRequest } from '../core/audited-request.ts';
 import type { AuditNote, Session } from '../core/session.ts';
-import { type InstanceQuery, type InstanceSource, type Located, type LocatedTask, OLDEST_FIRST, type SingleSource, type Survey, type TargetWriter } from './instance-source.ts';
+import {
+  type InstanceQuery,
+  type InstanceSource,
+  type Located,
+  type LocatedTask,
+  OLDEST_FIRST,
+  type SingleSource,
+  type Survey,
+  type TargetWriter,
+} from './instance-source.ts';
 
 /** The instances that one host keeps itself: in its memory, or in a store that only it can reach. */
 export class HostSource implements SingleSource {
@@ -85,4 +94,3 @@ export class HostSource implements SingleSource {
     return asking(this.session.sql, this.session.farm.keyring, this.process, timeoutMs);
   }
 }
-

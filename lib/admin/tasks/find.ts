@@ -7,7 +7,7 @@ import { type Scope, scopeOf } from '../../settings/scope.ts';
 import { scopeSchema } from '../../settings/scope-schema.ts';
 import { type Assignee, assigneeOf } from '../../workflow/interpreter/tasks.ts';
 import { parseDuration } from '../../workflow/values/duration.ts';
-import { assigneeName, assigneesOf, assigneesByPresence } from '../access/groups.ts';
+import { assigneeName, assigneesByPresence, assigneesOf } from '../access/groups.ts';
 import { AdminError, notFound } from '../core/errors.ts';
 import { databaseTime } from '../core/farm.ts';
 import type { Role } from '../core/roles.ts';

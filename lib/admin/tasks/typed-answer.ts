@@ -98,7 +98,8 @@ function readDigits(typed: string): string {
     .replace(/^[−–-] ?/, '-')
     .replace(/^\+ ?/, '');
   const [, whole, rest] = THOUSANDS_OR_FRACTION.exec(text) ?? [];
-  if (whole) throw new UnreadableValue(`${text} could be read in two ways. Write ${whole}${rest}, or ${whole}.${rest}0.`);
+  if (whole)
+    throw new UnreadableValue(`${text} could be read in two ways. Write ${whole}${rest}, or ${whole}.${rest}0.`);
 
   const [, grouped, , fractionOfGrouped] = GROUPED.exec(text) ?? [];
   if (grouped) return [grouped.replace(/[^\d-]/g, ''), fractionOfGrouped ?? []].flat().join('.');

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { addCommand } from '../command.ts';
 import { api, segment } from './api.ts';
-import { confirm, withConfirmation, type Flags, subcommand } from './flags.ts';
+import { confirm, type Flags, subcommand, withConfirmation } from './flags.ts';
 import { show, table } from './output.ts';
 
 export function addAlertCommands(program: Command): void {

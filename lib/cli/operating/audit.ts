@@ -9,7 +9,9 @@ export function addAuditCommands(program: Command): void {
   const audit = addCommand(program, 'audit', 'search and export the audit log', 'audit list --action settings');
   const fields = ['scope', 'text', 'actor', 'action', 'target', 'from', 'to'];
   filterFlags(
-    withPaging(subcommand(audit, 'list', 'list entries, newest first', 'audit list --action instance --from 2027-01-01', true)),
+    withPaging(
+      subcommand(audit, 'list', 'list entries, newest first', 'audit list --action instance --from 2027-01-01', true),
+    ),
     fields,
   ).action(async ({ json, ...input }: Flags) => {
     const list = await api<'listAudit'>('GET /audit', input);

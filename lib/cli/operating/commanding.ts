@@ -37,7 +37,10 @@ export async function commandInstances(command: string, given: string[], flags: 
     console.error(`${ids.length - matched} of the ${ids.length} ids name no instance in your scope.`);
     process.exitCode = 1;
   }
-  if (!isTrial && !(await confirm(`${command} ${matched} instances`, { ...confirming, yes: confirming.yes || matched === 0 })))
+  if (
+    !isTrial &&
+    !(await confirm(`${command} ${matched} instances`, { ...confirming, yes: confirming.yes || matched === 0 }))
+  )
     return;
 
   const started = await api<'startBulk'>('POST /bulk', {

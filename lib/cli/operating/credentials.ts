@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { addCommand } from '../command.ts';
 import { readEnvironment } from '../environment.ts';
 import { api, segment } from './api.ts';
-import { confirm, withConfirmation, type Flags, subcommand, withRole } from './flags.ts';
+import { confirm, type Flags, subcommand, withConfirmation, withRole } from './flags.ts';
 import { show, table } from './output.ts';
 
 export function addTokenCommands(program: Command): void {
@@ -39,7 +39,16 @@ export function addTokenCommands(program: Command): void {
     });
   subcommand(tokens, 'list', 'list the tokens', 'tokens list').action(async (flags: Flags) => {
     const list = await api<'listTokens'>('GET /tokens');
-    const rows = table(list.items, ['id', 'name', 'role', 'scope', 'createdBy', 'isBlocked', 'signInDueAt', 'expiresAt']);
+    const rows = table(list.items, [
+      'id',
+      'name',
+      'role',
+      'scope',
+      'createdBy',
+      'isBlocked',
+      'signInDueAt',
+      'expiresAt',
+    ]);
     show(list, flags, () => rows);
   });
   addRevoke(tokens, 'token');

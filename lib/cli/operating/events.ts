@@ -11,7 +11,9 @@ const FILTER = Object.keys(eventFilterSchema.shape);
 export function addEventCommands(program: Command): void {
   const events = addCommand(program, 'events', 'list and export tracked events', 'events list --severity error');
   filterFlags(
-    withPaging(subcommand(events, 'list', 'list events, newest first', 'events list --instance ID --order oldest', true)),
+    withPaging(
+      subcommand(events, 'list', 'list events, newest first', 'events list --instance ID --order oldest', true),
+    ),
     FILTER,
   )
     .option('--order <order>', 'newest or oldest')

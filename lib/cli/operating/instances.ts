@@ -5,7 +5,7 @@ import { addCommand } from '../command.ts';
 import { api, segment } from './api.ts';
 import { commandInstances } from './commanding.ts';
 import { addExport } from './export.ts';
-import { confirm, withConfirmation, type Flags, filterFlags, subcommand, withPaging } from './flags.ts';
+import { confirm, type Flags, filterFlags, subcommand, withConfirmation, withPaging } from './flags.ts';
 import { instancePath } from './ids.ts';
 import { valuesOf } from './input.ts';
 import { addMessageCommands } from './messages.ts';
@@ -23,12 +23,14 @@ export function addInstanceCommands(program: Command): void {
   );
 
   filterFlags(
-    withPaging(subcommand(
-      instances,
-      'list',
-      'list instances, newest first',
-      'instances list --status suspended --where "amount > 5000"',
-    )),
+    withPaging(
+      subcommand(
+        instances,
+        'list',
+        'list instances, newest first',
+        'instances list --status suspended --where "amount > 5000"',
+      ),
+    ),
     FILTER,
   )
     .option('--sort <field>', 'such as -updated or var.amount')

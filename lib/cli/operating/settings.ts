@@ -4,7 +4,7 @@ import type { SettingChange } from '../../settings/slots.ts';
 import type { WebConfig } from '../../settings/web-config.ts';
 import { addCommand } from '../command.ts';
 import { api, segment } from './api.ts';
-import { confirm, withConfirmation, type Flags, subcommand } from './flags.ts';
+import { confirm, type Flags, subcommand, withConfirmation } from './flags.ts';
 import { jsonOf, pairsOf, readInput, textOf } from './input.ts';
 import { show, table } from './output.ts';
 

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { groupBy } from '../../db/grouping.ts';
 import { addCommand } from '../command.ts';
 import { api, segment } from './api.ts';
-import { confirm, withConfirmation, type Flags, subcommand, withPaging } from './flags.ts';
+import { confirm, type Flags, subcommand, withConfirmation, withPaging } from './flags.ts';
 import { pairsOf } from './input.ts';
 import { facts, show, table } from './output.ts';
 

@@ -4,7 +4,7 @@ import { age } from '../../settings/schema.ts';
 import { parseDuration } from '../../workflow/values/duration.ts';
 import { addCommand } from '../command.ts';
 import { api } from './api.ts';
-import { confirm, withConfirmation, type Flags, filterFlags, subcommand, withPaging } from './flags.ts';
+import { confirm, type Flags, filterFlags, subcommand, withConfirmation, withPaging } from './flags.ts';
 import { instancePath } from './ids.ts';
 import { show, table } from './output.ts';
 
@@ -16,7 +16,9 @@ export function addTrackingCommands(program: Command): void {
     'tracking purge --older-than "90 days" --dry-run',
   );
   filterFlags(
-    withPaging(subcommand(tracking, 'instances', 'list instances from their records', 'tracking instances --outcome faulted')),
+    withPaging(
+      subcommand(tracking, 'instances', 'list instances from their records', 'tracking instances --outcome faulted'),
+    ),
     ['scope', 'outcome', 'from', 'to', 'where'],
   ).action(async ({ json, ...input }: Flags) => {
     const list = await api<'listTrackedInstances'>('GET /tracked-instances', input);

@@ -3,7 +3,7 @@ import { addCommand } from '../command.ts';
 import { consoleAddress } from '../console-address.ts';
 import { readEnvironment } from '../environment.ts';
 import { api, segment } from './api.ts';
-import { confirm, withConfirmation, type Flags, subcommand, withRole } from './flags.ts';
+import { confirm, type Flags, subcommand, withConfirmation, withRole } from './flags.ts';
 import { show, table } from './output.ts';
 
 export function addUserCommands(program: Command): void {
