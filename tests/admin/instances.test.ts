@@ -108,7 +108,9 @@ test('an export holds every match, and no cell that a spreadsheet would run', as
   expect((await api.get(`/instances/export?${SHOP}&format=jsonl`)).trim().split('\n')).toHaveLength(12);
 });
 
-test('variables can be edited only while suspended and only to fit the schema, and a mask is never written back', async () => {
+test.concurrent('variables can be edited only while suspended and only to fit the schema, and a mask is never written back', async ({
+  expect,
+}) => {
   const deposit = { id: 'edit', note: 'n', label: 'l', pin: '4711', error: 'Jammed' };
   const { instanceId: id } = await api.post('/services/Vault/operations/Deposit', { request: deposit });
   await farm.reaches(id, 'suspended');
@@ -137,7 +139,7 @@ test('variables can be edited only while suspended and only to fit the schema, a
   expect((await farm.sql('select state from perdure.instances where id = $1', [id]))[0].state).toContain('"4711"');
 });
 
-test('a timer can be fired now', async () => {
+test.concurrent('a timer can be fired now', async ({ expect }) => {
   const { instance } = await farm.submit();
   const { frame } = (await api.get(`/instances/${instance}`)).waits.find(({ kind }) => kind === 'timer');
   await api.post(`/instances/${instance}/timers/${frame}/fire`);
@@ -145,7 +147,9 @@ test('a timer can be fired now', async () => {
   expect((await api.get(`/instances/${instance}`)).variables.status).toBe('expired');
 });
 
-test('a bulk suspend replaces no reason, and a bulk resume repairs what a fault suspended but leaves the holds of operators unless the filter names them', async () => {
+test.concurrent('a bulk suspend replaces no reason, and a bulk resume repairs what a fault suspended but leaves the holds of operators unless the filter names them', async ({
+  expect,
+}) => {
   setBankDown(farm.variables.PERDURE_HOME, true);
   const payments = await inParallel(5, (n) => pay(`late-${n}`));
   for (const id of payments) await farm.reaches(id, 'suspended');

@@ -39,11 +39,12 @@ test('a skip needs a reason, happens once when two ask for it, and is audited wi
 test('the command line skips an activity of one instance, or of all that match, with the variables that it is given', async () => {
   const [one, ...others] = await Promise.all(['one', 'second', 'third'].map((id) => apply(id, true)));
   const skip = (...words) => farm.cli(['instances', 'skip', '--at', 'Pay', '--reason', 'Paid by hand', ...words]);
-  expect(await skip(one, '--set', 'receipt=1042', '--yes')).toMatchObject({
+  const [refused, tried] = await Promise.all([skip(one, '--set', 'receipt=1042', '--yes'), skip(one, '--dry-run')]);
+  expect(refused).toMatchObject({
     code: 1,
     stderr: expect.stringMatching(/^Cannot skip the instance.*receipt/),
   });
-  expect(await skip(one, '--dry-run')).toMatchObject({
+  expect(tried).toMatchObject({
     code: 0,
     stdout: 'Runs that it skips  1\nDry run: this would skip 1 instance.\n',
   });

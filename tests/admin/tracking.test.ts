@@ -151,7 +151,9 @@ test("a caller's trace is passed on, and a send to another server is one waterfa
   await other.stop('SIGKILL');
 });
 
-test('an alert posts to its webhook once when it opens and once when it clears, with retries', async () => {
+test.concurrent('an alert posts to its webhook once when it opens and once when it clears, with retries', async ({
+  expect,
+}) => {
   const posts = [];
   const webhook = createServer(async (request, response) => {
     posts.push(await json(request));
@@ -173,7 +175,9 @@ test('an alert posts to its webhook once when it opens and once when it clears, 
   expect(JSON.stringify(await api.get('/alerts'))).not.toContain('/secret');
 });
 
-test('alerts open for suspensions by a fault, the error rate and late timers, each in its own scope', async () => {
+test.concurrent('alerts open for suspensions by a fault, the error rate and late timers, each in its own scope', async ({
+  expect,
+}) => {
   const rules = [
     ['suspended-by-fault', 'site:lab'],
     ['error-rate', 'site:lab'],
