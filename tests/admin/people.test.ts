@@ -5,6 +5,7 @@ import { findSession } from '../../lib/admin/access/user-sessions.ts';
 import { openFarm } from '../../lib/admin/core/farm.ts';
 import { Session } from '../../lib/admin/core/session.ts';
 import { takeTask } from '../../lib/admin/tasks/assignment.ts';
+import { listTasks } from '../../lib/admin/tasks/tasks.ts';
 import { disconnect } from '../../lib/db/database.ts';
 import { consoleClient, PASSWORD, signedInClient } from '../support/console-client.ts';
 import { inParallel, startFarm } from '../support/farm.ts';
@@ -272,4 +273,11 @@ test('the audit log has the before and after, and can be searched and exported',
   expect((await api.get('/audit/export?format=jsonl')).trim().split('\n')).toHaveLength(
     (await farm.all('/audit?limit=7')).length,
   );
+});
+
+test("a filter that one's own tasks cannot have is refused, and not passed over", async () => {
+  const session = await providerSession('asker', { groups: ['payables'] });
+  expect(await listTasks(session, {})).toHaveProperty('items');
+  for (const filter of [{ group: 'chiefs' }, { scope: 'site:acme' }, { olderThan: '1 day' }])
+    await expect(listTasks(session, filter)).rejects.toThrow('can be filtered only by instance');
 });

@@ -109,3 +109,22 @@ test('in a rolling deploy the old host answers 503 for what only the new one tak
   expect(migration).toMatchObject({ done: 1 });
   await expect.poll(() => statusOf('Withdraw', { id: 'waiting' }, next)).toBe(202);
 });
+
+test('erasing an instance also clears what the audit log says of its refused edits', async () => {
+  const id = await apply('erased', true);
+  const { body } = await farm.api.raw('PATCH', `/instances/${id}/variables`, { changes: { toString: 'x' } });
+  expect(body.detail).toBe('There is no variable "toString".');
+  const audited = async () => JSON.stringify(await farm.api.get(`/audit?target=${id}`));
+  expect(await audited()).toContain('toString');
+
+  await farm.api.post(`/instances/${id}/terminate`);
+  await farm.api.post(`/instances/${id}/erase`);
+  expect(await audited()).not.toContain('toString');
+});
+
+test('a time needs no seconds', async () => {
+  const id = await apply('timed');
+  const found = async (query) => (await farm.api.get(`/instances?key=timed&${query}`)).items.map((item) => item.id);
+  expect(await found('createdFrom=2020-01-31T09:00%2B01:00')).toEqual([id]);
+  expect(await found('createdTo=2020-01-31T09:00Z')).toEqual([]);
+});

@@ -49,7 +49,7 @@ export const eraseInstance = defineUseCase(
     await session.change(async (transaction, audit) => {
       await new DatabaseSource(session, sqlIn(transaction)).erase(id, erasure);
       await transaction.auditEntry.updateMany({
-        where: { target: id, action: { in: ['instance.edit', 'instance.skip'] } },
+        where: { target: id, OR: ['instance.edit', 'instance.skip'].map((action) => ({ action: { startsWith: action } })) },
         data: { before: {}, after: {} },
       });
       await audit({ action: 'instance.erase', scope, target: id, reason, after: { records } });

@@ -180,8 +180,10 @@ export async function formOf(
   return published && flattenOutline(published.outline.tree).find(({ name }) => name === activity)?.answer;
 }
 
-/** Of the filter, only the instance counts. The other fields would reveal the farm's services and people to someone with no role. */
-async function ownTasks(session: Session, { instance }: TaskFilter): Promise<TaskSelection> {
+/** Only the instance can narrow them. The other fields would reveal the farm's services and people to someone with no role. */
+async function ownTasks(session: Session, { instance, scope, ...others }: TaskFilter): Promise<TaskSelection> {
+  const [refused] = Object.entries({ ...others, scope: scope !== 'farm' }).find(([, value]) => value) ?? [];
+  if (refused) throw new AdminError('invalid-input', `${refused}: Your own tasks can be filtered only by instance.`);
   const assignees = ownAssignees(session);
   return {
     services: assignees.length > 0 ? await allServices(session) : [],

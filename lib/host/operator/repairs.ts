@@ -87,7 +87,7 @@ export class Repairs {
       if (!instance.suspendRequested)
         throw new HostRefused('Variables can be edited only while the instance is suspended.');
       assertUnchanged(instance, revision);
-      const unknown = Object.keys(changes).find((name) => !(name in execution.definition.variables.schema.shape));
+      const unknown = Object.keys(changes).find((name) => !Object.hasOwn(execution.definition.variables.schema.shape, name));
       if (unknown !== undefined) throw new HostRefused(`There is no variable "${unknown}".`);
 
       const values = typedValues(execution, changes);
