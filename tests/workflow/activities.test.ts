@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
 import { Database } from '../../lib/db/database.ts';
 import { createDatabase } from '../support/database.ts';
-import { CASES } from './cases.ts';
+import { CASES } from './cases/index.ts';
 import { threeWays } from './three-ways.ts';
 
 const database = new Database('persistence', await createDatabase());

@@ -3,7 +3,7 @@ import { drawingOf } from '../../components/diagram/layout.ts';
 import { shapeOf } from '../../lib/workflow/change/shape.ts';
 import { flattenOutline, outlineOf } from '../../lib/workflow/definition/outline.ts';
 import { readStoredOutline } from '../../lib/workflow/definition/stored-outline.ts';
-import { CASES } from './cases.ts';
+import { CASES } from './cases/index.ts';
 import { serviceOf } from './three-ways.ts';
 
 const INVISIBLE = ['workflow', 'sequence', 'settlement'];
