@@ -281,6 +281,16 @@ test('a change of the tree is refused while a move waits for a handler', async (
   await expect(migrated([tree, edited], [], move)).rejects.toThrow('It is being moved to "Close".');
 });
 
+test("raising a parallel's concurrency is refused while a branch has yet to start, also as the only change", async () => {
+  const atMost = (concurrency) => (w, t) => [
+    w.parallel([t.wait('One'), t.wait('Two'), t.wait('Three')], { concurrency }),
+  ];
+  for (const raised of [3, undefined])
+    await expect(migrated([atMost(2), atMost(raised)])).rejects.toThrow('is under way with a lower concurrency');
+  await migrated([atMost(2), atMost(1)]);
+  await migrated([atMost(3), atMost(4)]);
+});
+
 const ratesOf = (type, first) => z.object({ rates: z.array(type).default([first]) });
 const rates = ({ vars }) => vars.rates;
 

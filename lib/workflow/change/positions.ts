@@ -3,7 +3,7 @@ import type { ActivityOutline } from '../definition/outline.ts';
 import { roleOf } from '../definition/slot.ts';
 import { reroutedPlace } from './graphs.ts';
 import { Misfit } from './misfit.ts';
-import type { TreeEdit } from './tree-edit.ts';
+import { raisesConcurrency, type TreeEdit } from './tree-edit.ts';
 
 /** One frame of an activity that is under way, and that activity before and after. */
 export interface Standing<State = unknown> {
@@ -108,9 +108,7 @@ function flowchart(standing: Standing<string>): Partial<Position> {
 function parallel({ was, is, state }: Standing<{ next: number }>): Partial<Position> {
   if (was.children.length !== is.children.length)
     throw new Misfit(`"${was.name}" is under way, and has other branches now.`);
-  // Nothing would start the further branches until one has ended.
-  const isWider = (is.concurrency ?? Number.POSITIVE_INFINITY) > (was.concurrency ?? Number.POSITIVE_INFINITY);
-  if (isWider && state.next < is.children.length)
+  if (raisesConcurrency(was, is) && state.next < is.children.length)
     throw new Misfit(`"${was.name}" is under way with a lower concurrency.`);
   return {};
 }

@@ -12,7 +12,7 @@ export type Regions = ReadonlyMap<string, readonly Activity[]>;
 export class TreeEdit {
   readonly before: Activity;
   readonly after: Activity;
-  /** The names that they have now, by those that they had, if the trees differ in nothing but made-up names. */
+  /** The names that they have now, by those that they had, if every instance fits with no more than that change of names. */
   readonly renaming: ReadonlyMap<string, string> | undefined;
   private readonly olds: ReadonlyMap<string, Activity>;
   private readonly news: ReadonlyMap<string, Activity>;
@@ -31,7 +31,8 @@ export class TreeEdit {
     this.anchors = new Set(fixedNamesAmong(news).filter((name) => known.has(name)));
     this.gains = this.gainsBetween([before], [after]);
     for (const parent of [...olds, ...news]) for (const child of parent.children) this.parents.set(child, parent);
-    const isSame = structureOf(olds) === structureOf(news);
+    const isSame =
+      structureOf(olds) === structureOf(news) && !olds.some((old, index) => raisesConcurrency(old, news[index] ?? old));
     this.renaming = isSame ? new Map(olds.map(({ name }, index) => [name, news[index]?.name ?? name])) : undefined;
   }
 
@@ -155,6 +156,12 @@ function sortsOf({ name, isNamed, kind, operation, caption }: Activity): string[
 export function itemsOf(activity: Activity | undefined): Activity[] {
   if (activity?.kind === 'sequence') return activity.children.flatMap(itemsOf);
   return activity ? [activity] : [];
+}
+
+/** Nothing would start the further branches of a parallel that is under way, until one of the others has ended. */
+export function raisesConcurrency(was: Activity, is: Activity): boolean {
+  const unlimited = Number.POSITIVE_INFINITY;
+  return was.kind === 'parallel' && (is.concurrency ?? unlimited) > (was.concurrency ?? unlimited);
 }
 
 function fixedNamesAmong(activities: readonly Activity[]): string[] {
