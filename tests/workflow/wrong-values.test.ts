@@ -119,6 +119,13 @@ test('no instance sees what another has pushed into a default, of a variable or 
   expect((await go()).variables.sizes).toEqual([1, 1]);
 });
 
+test("what a default's Map or Set holds keeps its type, and is not shared", async () => {
+  const files = z.map(z.string(), z.unknown()).default(new Map([['logo', new Set([Buffer.from('hi')])]]));
+  const handle = ({ vars }) => ({ texts: Array.from(vars.files.get('logo'), (bytes) => bytes.reverse().toString()) });
+  const { instance, go } = await run({ files, texts: z.unknown() }, (w) => w.sequence(), { handle });
+  expect([instance.variables.texts, (await go()).variables.texts]).toEqual([['ih'], ['ih']]);
+});
+
 test('a Buffer comes back as a Buffer, without the memory around it', async () => {
   const tree = (w) =>
     w.sequence(

@@ -20,6 +20,8 @@ export function parseOwn(schema: z.ZodType, body: unknown): z.ZodSafeParseResult
 export function ownCopy(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(ownCopy);
   if (isRecord(value)) return Object.fromEntries(Object.entries(value).map(([name, field]) => [name, ownCopy(field)]));
+  if (value instanceof Map) return new Map(Array.from(value, ([key, item]) => [ownCopy(key), ownCopy(item)]));
+  if (value instanceof Set) return new Set(Array.from(value, ownCopy));
   if (Buffer.isBuffer(value)) return Buffer.from(value);
-  return [Date, Map, Set, Uint8Array].some((kind) => value instanceof kind) ? structuredClone(value) : value;
+  return value instanceof Date || value instanceof Uint8Array ? structuredClone(value) : value;
 }
