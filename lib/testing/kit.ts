@@ -152,6 +152,7 @@ export class TestKit<Dependencies = unknown> extends HostHandle {
   sleep(duration: Duration, signal: AbortSignal): Promise<void> {
     this.sleepers++;
     return new Promise<void>((resolve, reject) => {
+      signal.throwIfAborted();
       const withdraw = this.clock.at(timeAfter(duration, true)(this.clock.now()), resolve);
       signal.addEventListener('abort', () => {
         withdraw();

@@ -3,6 +3,8 @@ import { TestKit } from 'perdure/testing';
 import { afterAll, expect, test } from 'vitest';
 import { Database } from '../../lib/db/database.ts';
 import { formatDuration } from '../../lib/workflow/values/duration.ts';
+import { toMaskedJson } from '../../lib/workflow/values/masking.ts';
+import { revive } from '../../lib/workflow/values/revive.ts';
 import { createDatabase, storeOn } from '../support/database.ts';
 import { serviceOf } from './three-ways.ts';
 
@@ -134,6 +136,22 @@ test('a loop that never waits lets other work run, keeps its state small, and ca
   await kit.command((await current()).id, 'suspend');
   await started;
   expect(await current()).toMatchObject({ status: 'suspended', state: expect.stringMatching(/^.{1,1000}$/s) });
+});
+
+test("the test kit's sleep rejects at once for a step that is aborted already", async () => {
+  const { kit } = await run((w) => w.sequence());
+  const sleeping = kit.sleep('1h', AbortSignal.abort('stopped')).catch((reason) => reason);
+  await kit.advance('1h');
+  expect(await sleeping).toBe('stopped');
+});
+
+test.for([
+  ['a tuple', z.tuple([z.date()], z.bigint()), [new Date(0), 1n, 2n]],
+  ['a lazy schema', z.lazy(() => z.array(z.date())), [new Date(0)]],
+  ['a catchall', z.object({ id: z.string() }).catchall(z.date()), { id: 'one', constructor: new Date(0) }],
+  ['a map of sets', z.map(z.number(), z.set(z.bigint())), new Map([[1, new Set([2n])]])],
+])('the value of %s comes back from the JSON that an operator edits', ([, schema, value]) => {
+  expect(revive(schema, toMaskedJson(value, new Set()))).toEqual(value);
 });
 
 test('a zone that never ends fails its call', async () => {

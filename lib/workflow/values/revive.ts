@@ -17,6 +17,8 @@ export function revive(schema: z.core.$ZodType, value: unknown): unknown {
       return /^-?\d+$/.test(String(value)) ? BigInt(String(value)) : value;
     case 'array':
       return items?.map((item) => revive(def.element, item)) ?? value;
+    case 'tuple':
+      return items?.map((item, index) => revive(def.items[index] ?? def.rest ?? z.unknown(), item)) ?? value;
     case 'set':
       return items ? new Set(items.map((item) => revive(def.valueType, item))) : value;
     case 'map': {
@@ -26,10 +28,13 @@ export function revive(schema: z.core.$ZodType, value: unknown): unknown {
     }
     case 'record':
       return fields ? Object.fromEntries(fields.map(([key, item]) => [key, revive(def.valueType, item)])) : value;
-    case 'object':
-      return fields
-        ? Object.fromEntries(fields.map(([key, item]) => [key, revive(def.shape[key] ?? z.unknown(), item)]))
-        : value;
+    case 'object': {
+      const schemaOf = (key: string): z.core.$ZodType =>
+        (Object.hasOwn(def.shape, key) ? def.shape[key] : def.catchall) ?? z.unknown();
+      return fields ? Object.fromEntries(fields.map(([key, item]) => [key, revive(schemaOf(key), item)])) : value;
+    }
+    case 'lazy':
+      return revive(def.getter(), value);
     case 'union':
       return (
         def.options.map((option) => revive(option, value)).find((revived) => z.safeParse(schema, revived).success) ??
