@@ -99,6 +99,11 @@ test('imports come with their first use, and go with their last', () => {
   expect(file.text).toBe(serviceWith());
 });
 
+test('an import that ends the file, with no line end, goes with its last use and leaves the rest', () => {
+  const file = editing(`${serviceWith("w.step('Pack', pack),")}import { pack } from './pack.ts';`);
+  expect(file.make({ kind: 'remove', at: file.at('Pack') }).text).toBe(serviceWith());
+});
+
 test('a receive brings its operation and a key to find its instance by, and takes the operation away again', () => {
   const file = editing(serviceWith())
     .drop('Receive and reply', 'Add after Place')

@@ -184,3 +184,11 @@ test('a new service gets its file and its place in the config, in the style of t
     false,
   ]);
 });
+
+test('a new service leaves no file behind if the config cannot be written', async () => {
+  const config = join(newFolder(), 'perdure.config.ts');
+  writeFileSync(config, 'export default defineConfig({ sites: {} });');
+  const { page, folder } = await opened({}, (own) => symlinkSync(config, join(own, 'perdure.config.ts')));
+  expect(await page.ask({ create: { name: 'Late', application: 'a/b' } })).toContain('perdure.config.ts');
+  expect(readdirSync(folder)).toEqual(['perdure.config.ts']);
+});

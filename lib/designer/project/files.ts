@@ -84,6 +84,11 @@ export class Files {
     }
   }
 
+  /** Takes back a `create`. */
+  remove(name: string): void {
+    rmSync(this.pathOf(name), { force: true });
+  }
+
   private realPathOf(name: string): string | undefined {
     if (!statSync(this.pathOf(name), { throwIfNoEntry: false })?.isFile()) return undefined;
     const path = realpathSync(this.pathOf(name));

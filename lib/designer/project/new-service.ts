@@ -46,8 +46,13 @@ export function createService(files: Files, project: Project, configFile: string
   const after = withImport(listing, style, variable, moduleOf(before, configFile, file));
 
   files.create(file, serviceText(style, variable, name, file));
-  if (config) files.replace(configFile, config.revision, after);
-  else files.create(configFile, after.text);
+  try {
+    if (config) files.replace(configFile, config.revision, after);
+    else files.create(configFile, after.text);
+  } catch (error) {
+    files.remove(file);
+    throw error;
+  }
   project.look(file);
   return `${file}#0`;
 }

@@ -87,6 +87,7 @@ function removeImport(source: Source, name: string): Splice[] {
     const index = list?.items.findIndex((item) => 'local' in item && nameOf(item.local) === name) ?? -1;
     return list ? removeItem(source, list, index) : [];
   }
-  const hasOwnLines = source.startsLine(own.start) && source.endsLine(own.end);
-  return [replacing({ start: own.start, end: hasOwnLines ? source.text.indexOf('\n', own.end) + 1 : own.end }, '')];
+  const lineEnd = source.text.indexOf('\n', own.end);
+  const hasOwnLines = lineEnd >= 0 && source.startsLine(own.start) && source.endsLine(own.end);
+  return [replacing({ start: own.start, end: hasOwnLines ? lineEnd + 1 : own.end }, '')];
 }
