@@ -7,7 +7,7 @@ import { Canvas } from '../diagram/canvas';
 import type { Box, Drawing } from '../diagram/drawing';
 import type { Mark } from '../diagram/marks';
 import { dragSource, dropTarget } from './dragging';
-import { letGo, lettingGo, type Selectable } from './selection';
+import { drop, dropGestureOf, type Selectable } from './selection';
 import { focusOn } from './use-keys';
 import { useWorkbench, type Workbench } from './workbench';
 
@@ -45,16 +45,16 @@ export function Board({ drawing, all, marks }: BoardProps): ReactNode {
       held &&
       (held.kind === 'connect') === (item.is === 'place') &&
       item.is !== 'activity' &&
-      typeof lettingGo(held, item, all) !== 'string';
+      typeof dropGestureOf(held, item, all) !== 'string';
     const button: Mark['button'] = {
       'aria-pressed': key === selected,
       tabIndex: key === selected ? 0 : -1,
       onClick() {
-        if (takes) return letGo(bench, held, item, all);
+        if (takes) return drop(bench, held, item, all);
         connection.select(key);
         if (item.is === 'gap') focusOn('#toolbox-search');
       },
-      ...dropTarget((dropped) => letGo(bench, dropped, item, all)),
+      ...dropTarget((dropped) => drop(bench, dropped, item, all)),
       ...(item.is === 'gap'
         ? { 'aria-label': item.label, title: item.label, 'data-takes': takes || undefined }
         : dragSource(bench, { kind: item.is === 'place' ? 'connect' : 'move', at: item.at })),

@@ -122,7 +122,9 @@ function extensionsOf(latest: { current: CodeEditorProps }): Extension {
     keymap.of([
       ...['Mod-Enter', 'Mod-s'].map((key) => ({ key, run: done })),
       { key: 'Tab', run: acceptCompletion },
-      ...[...closeBracketsKeymap, ...defaultKeymap, ...historyKeymap],
+      ...closeBracketsKeymap,
+      ...defaultKeymap,
+      ...historyKeymap,
     ]),
     EditorView.cspNonce.of(document.querySelector<HTMLScriptElement>('script[nonce]')?.nonce ?? ''),
     EditorView.contentAttributes.of({ 'aria-label': label, tabindex: '0' }),

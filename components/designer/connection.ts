@@ -8,12 +8,12 @@ const KEEPS_ADDRESSES: readonly Gesture['kind'][] = ['set', 'code', 'field', 're
 const OVERTAKEN = 'The picture changed just before that, so it was not done.';
 const LONGEST_HISTORY = 200;
 
-interface Moment {
+interface UndoEntry {
   readonly text: string;
   readonly selected: string;
 }
 
-export interface Shown {
+export interface DesignerState {
   readonly view?: View;
   readonly document?: Document | undefined;
   /** While the file does not parse, the last one. */
@@ -23,71 +23,71 @@ export interface Shown {
   readonly epoch: number;
   /** What was typed into fields and has not been taken, by field. It outlasts a look at another activity. */
   readonly unsaved: Map<string, string>;
-  readonly past: readonly Moment[];
-  readonly future: readonly Moment[];
+  readonly past: readonly UndoEntry[];
+  readonly future: readonly UndoEntry[];
   /** Why the server does not answer. */
-  readonly trouble?: string | undefined;
+  readonly connectionError?: string | undefined;
 }
 
 /** Asks one thing at a time, so that each gesture is made on the revision which the one before it has left. */
 export class Connection {
-  shown: Shown = { selected: 'service', epoch: 0, unsaved: new Map(), past: [], future: [] };
+  state: DesignerState = { selected: 'service', epoch: 0, unsaved: new Map(), past: [], future: [] };
   private service: string | undefined;
   private last: Promise<unknown> = Promise.resolve();
-  private readonly onChange: (shown: Shown) => void;
+  private readonly onChange: (state: DesignerState) => void;
 
-  constructor(service: string | undefined, onChange: (shown: Shown) => void) {
+  constructor(service: string | undefined, onChange: (state: DesignerState) => void) {
     this.service = service;
     this.onChange = onChange;
   }
 
   /** Each of these resolves to the reason why it was refused, if it was. */
   ask(request: DesignerRequest = {}): Promise<string | undefined> {
-    return this.inTurn(() => this.send(request));
+    return this.enqueue(() => this.send(request));
   }
 
   select(selected: string): void {
     this.show({ selected });
     // Of a run of arrow keys, only the last needs its properties.
-    void this.inTurn(async () => this.shown.selected === selected && this.send({}));
+    void this.enqueue(async () => this.state.selected === selected && this.send({}));
   }
 
   open(service: string): Promise<string | undefined> {
-    return this.inTurn(() => this.send({ service, revision: undefined, selected: 'service' }));
+    return this.enqueue(() => this.send({ service, revision: undefined, selected: 'service' }));
   }
 
   /** `epoch` is that of the picture which the gesture was made on. */
   act(gesture: Gesture, epoch: number): Promise<string | undefined> {
-    return this.inTurn(async () => {
-      if (epoch !== this.shown.epoch) return OVERTAKEN;
-      return this.send({ gesture }, { past: [...this.shown.past, this.now()].slice(-LONGEST_HISTORY), future: [] });
+    return this.enqueue(async () => {
+      if (epoch !== this.state.epoch) return OVERTAKEN;
+      return this.send({ gesture }, { past: [...this.state.past, this.now()].slice(-LONGEST_HISTORY), future: [] });
     });
   }
 
   travel(to: 'past' | 'future'): Promise<string | undefined> {
-    return this.inTurn(async () => {
-      const [now, from, moment] = [this.now(), to === 'past' ? 'future' : 'past', this.shown[to].at(-1)] as const;
-      if (!moment) return undefined;
-      const history = { [to]: this.shown[to].slice(0, -1), [from]: [...this.shown[from], now] };
-      return this.send({ gesture: { kind: 'rewrite', text: moment.text }, selected: moment.selected }, history);
+    return this.enqueue(async () => {
+      const [now, from, entry] = [this.now(), to === 'past' ? 'future' : 'past', this.state[to].at(-1)] as const;
+      if (!entry) return undefined;
+      const history = { [to]: this.state[to].slice(0, -1), [from]: [...this.state[from], now] };
+      return this.send({ gesture: { kind: 'rewrite', text: entry.text }, selected: entry.selected }, history);
     });
   }
 
-  private now(): Moment {
-    return { text: this.shown.document?.text ?? '', selected: this.shown.selected };
+  private now(): UndoEntry {
+    return { text: this.state.document?.text ?? '', selected: this.state.selected };
   }
 
-  private inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+  private enqueue<Result>(work: () => Promise<Result>): Promise<Result> {
     const result = this.last.then(work);
     this.last = result;
     return result;
   }
 
-  private async send(request: DesignerRequest, history?: Partial<Shown>): Promise<string | undefined> {
-    const { view: before, selected, epoch, picture } = this.shown;
+  private async send(request: DesignerRequest, history?: Partial<DesignerState>): Promise<string | undefined> {
+    const { view: before, selected, epoch, picture } = this.state;
     const answer = await post({ service: this.service, revision: before?.open?.revision, selected, ...request });
     if (typeof answer === 'string') {
-      this.show({ trouble: answer });
+      this.show({ connectionError: answer });
       return answer;
     }
 
@@ -98,13 +98,13 @@ export class Connection {
     const made = refusal ? undefined : request.gesture;
     const hasChanged = !isSameService || open?.revision !== before?.open?.revision;
     this.service = open?.id ?? this.service;
-    if (!hasChanged && !this.shown.trouble && JSON.stringify(view) === JSON.stringify(before)) return refusal;
+    if (!hasChanged && !this.state.connectionError && JSON.stringify(view) === JSON.stringify(before)) return refusal;
 
     // A click that came meanwhile goes first.
-    const chosen = this.shown.selected === selected ? (open?.selected ?? 'service') : this.shown.selected;
+    const chosen = this.state.selected === selected ? (open?.selected ?? 'service') : this.state.selected;
     const keepsAddresses = !hasChanged || (made !== undefined && KEEPS_ADDRESSES.includes(made.kind));
     this.show({
-      ...{ view, trouble: undefined, selected: chosen },
+      ...{ view, connectionError: undefined, selected: chosen },
       ...(hasChanged && { document, picture: document?.picture ?? (isSameService ? picture : undefined) }),
       ...(!keepsAddresses && { epoch: epoch + 1, unsaved: new Map() }),
       ...(hasChanged && made && history),
@@ -116,9 +116,9 @@ export class Connection {
   }
 
   /** The selection, and what is typed in its fields, stay with their activity. An undo must never take that save back. */
-  private afterSaveElsewhere(view: View, after: Picture | undefined): Partial<Shown> {
-    const { picture: before, selected: was, unsaved: typed } = this.shown;
-    const selected = (before && after && addressAgain(before, after, was)) ?? 'service';
+  private afterSaveElsewhere(view: View, after: Picture | undefined): Partial<DesignerState> {
+    const { picture: before, selected: was, unsaved: typed } = this.state;
+    const selected = (before && after && addressAfterSave(before, after, was)) ?? 'service';
     const isFound = after !== undefined && (selected === 'service') === (was === 'service');
     const own = [...typed].filter(
       ([id]) => isFound && /^(code|text) /.test(id) && ownerOf(id.slice(5), before) === was,
@@ -135,14 +135,14 @@ export class Connection {
     };
   }
 
-  private show(changes: Partial<Shown>): void {
-    this.shown = { ...this.shown, ...changes };
-    this.onChange(this.shown);
+  private show(changes: Partial<DesignerState>): void {
+    this.state = { ...this.state, ...changes };
+    this.onChange(this.state);
   }
 }
 
 /** By its title, if that is still the title of just one. */
-function addressAgain(before: Picture, after: Picture, address: string): string | undefined {
+function addressAfterSave(before: Picture, after: Picture, address: string): string | undefined {
   const namesakes = ({ items, titles }: Picture): string[] =>
     Object.keys(items).filter((id) => items[id]?.is === 'activity' && titles[id] === before.titles[address]);
   const [was, is] = [namesakes(before), namesakes(after)];

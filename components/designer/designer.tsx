@@ -9,7 +9,7 @@ import { address } from '../ui/address';
 import { Empty } from '../ui/states';
 import { useAddress } from '../ui/use-address';
 import { Board } from './board';
-import { Findings } from './findings';
+import { Notices } from './notices';
 import { PropertiesPane } from './properties-pane';
 import { selectablesOf } from './selection';
 import { SourcePane } from './source-pane';
@@ -75,7 +75,7 @@ function Panes({ open }: { open: OpenService }): ReactNode {
       <main className="flex min-w-0 grow flex-col">
         <div className="relative flex min-h-0 grow flex-col bg-pane">
           {drawing && <Board {...{ drawing, all }} marks={trial ? marksOf(drawing, trial, open) : {}} />}
-          <Findings open={open} />
+          <Notices open={open} />
         </div>
         {document && (
           <SourcePane

@@ -26,7 +26,7 @@ interface FieldRowProps {
 /** One field of a schema, between its name and the button that removes it. */
 export function FieldRow({ property, name, hasDefault, before, after }: FieldRowProps): ReactNode {
   const { at } = property;
-  const { unsaved, tell } = useWorkbench();
+  const { unsaved, setNotice } = useWorkbench();
   const [wantsCode, setWantsCode] = useState(false);
   // The row is saved as a whole, so that a change to one cell cannot take back that to another.
   const row = useTyped(`field ${at}`, JSON.stringify(property.field ?? null), (text) => ({
@@ -46,7 +46,8 @@ export function FieldRow({ property, name, hasDefault, before, after }: FieldRow
 
   const choose = (type: string): void => {
     setWantsCode(type === AS_CODE);
-    if (type !== AS_CODE && field?.fallback) tell(`The default ${field.fallback} of ${name} has gone with its type.`);
+    if (type !== AS_CODE && field?.fallback)
+      setNotice(`The default ${field.fallback} of ${name} has gone with its type.`);
     if (type !== AS_CODE)
       void row.save(
         changed({ type: type as FieldType, fallback: '', choices: type === 'choice' ? 'first, second' : '' }),

@@ -35,14 +35,14 @@ function GroupView({ label, properties }: GroupProperty): ReactNode {
 }
 
 function EntriesView({ entries: property }: { entries: EntriesProperty }): ReactNode {
-  const { connection, epoch, tell } = useWorkbench();
+  const { connection, epoch, setNotice } = useWorkbench();
   const { at, label, hint, noun, canAdd, keys, entries } = property;
   const list = useRef<HTMLFieldSetElement>(null);
 
   const awaited = useRef<number>(undefined);
   const add = (code?: string): void => {
     awaited.current = entries.length + 1;
-    void connection.act({ kind: 'add', at, key: keys?.suggested, code }, epoch).then(tell);
+    void connection.act({ kind: 'add', at, key: keys?.suggested, code }, epoch).then(setNotice);
   };
 
   // The name of a new entry is what one wants to type next.
@@ -90,7 +90,7 @@ interface EntryProps {
 }
 
 function EntryView({ entry: { at, key, properties }, index, within }: EntryProps): ReactNode {
-  const { act, connection, epoch, tell } = useWorkbench();
+  const { act, connection, epoch, setNotice } = useWorkbench();
   const { is, label, noun, keyLabel, keys } = within;
   const typed = useTyped(`name ${at}`, key ?? '', (own) => ({ kind: 'rename', at, key: own }));
   const [value] = properties.filter((own) => own.is === 'value' && own.at === at) as (Property & { is: 'value' })[];
@@ -115,7 +115,7 @@ function EntryView({ entry: { at, key, properties }, index, within }: EntryProps
       <IconButton label={`Remove ${name}`} Icon={X} onClick={() => act({ kind: 'remove', at })} />
     </>
   );
-  const choose = (code: string): void => void connection.act({ kind: 'code', at, code }, epoch).then(tell);
+  const choose = (code: string): void => void connection.act({ kind: 'code', at, code }, epoch).then(setNotice);
   const isCard = !value && properties.length > 0 && label !== '';
 
   return (

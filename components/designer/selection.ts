@@ -27,27 +27,34 @@ export function gapFor(all: readonly Selectable[], selected: string): (Selectabl
   return after ?? (index < 0 ? undefined : all.slice(index).find(isGap)) ?? all.findLast(isGap);
 }
 
-/** The gesture that it is to let go of something on that box, or why it cannot go there. */
-export function lettingGo(held: Held, item: Item, all: readonly Selectable[]): Gesture | string {
+/** The gesture that dropping something on that box makes, or why it cannot go there. */
+export function dropGestureOf(held: Held, item: Item, all: readonly Selectable[]): Gesture | string {
   if (held.kind === 'connect')
     return item.is === 'place' ? { kind: 'connect', at: held.at, to: item.at } : 'Choose a state or a node.';
   if (item.is === 'gap') {
     const isRefused = item.takesOnlyTriggers && held.kind === 'insert' && !held.tool.isTrigger;
-    return isRefused ? 'What waits here must be a receive, a task, a delay or a child.' : dropping(held, item.place);
+    return isRefused
+      ? 'What waits here must be a receive, a task, a delay or a child.'
+      : gestureToPlace(held, item.place);
   }
   if (item.is === 'activity' && held.kind === 'insert' && held.tool.canWrap)
     return { kind: 'wrap', at: item.at, tool: held.tool.id };
   const gap = gapFor(all, item.at);
-  return gap ? lettingGo(held, gap.item, all) : 'It cannot go there.';
+  return gap ? dropGestureOf(held, gap.item, all) : 'It cannot go there.';
 }
 
-export function letGo({ act, tell }: Workbench, held: Held, item: Item | undefined, all: readonly Selectable[]): void {
-  const gesture = item ? lettingGo(held, item, all) : 'It cannot go there.';
-  if (typeof gesture === 'string') tell(gesture);
+export function drop(
+  { act, setNotice }: Workbench,
+  held: Held,
+  item: Item | undefined,
+  all: readonly Selectable[],
+): void {
+  const gesture = item ? dropGestureOf(held, item, all) : 'It cannot go there.';
+  if (typeof gesture === 'string') setNotice(gesture);
   else act(gesture);
 }
 
-function dropping(held: Held, to: Place): Gesture {
+function gestureToPlace(held: Held, to: Place): Gesture {
   if (held.kind === 'insert') return { kind: 'insert', tool: held.tool.id, to };
   return { kind: held.kind === 'copy' ? 'copy' : 'move', at: held.at, to };
 }

@@ -10,7 +10,7 @@ import { CloseButton, Dialog } from '../ui/dialog';
 import { TextField } from '../ui/field';
 import { Form } from '../ui/form';
 import { dragSource } from './dragging';
-import { gapFor, letGo, type Selectable } from './selection';
+import { drop, gapFor, type Selectable } from './selection';
 import { focusOn } from './use-keys';
 import { useWorkbench } from './workbench';
 
@@ -24,7 +24,7 @@ export function Toolbox({ tools, all }: { tools: readonly ToolView[]; all: reado
 
   const insert = (tool: ToolView | undefined): void => {
     if (!tool) return;
-    letGo(bench, { kind: 'insert', tool }, gap, all);
+    drop(bench, { kind: 'insert', tool }, gap, all);
     setSearch('');
     focusOn('figure [tabindex]');
   };

@@ -6,13 +6,13 @@ import { Logo } from '../frame/doorway';
 import { Facts } from '../ui/facts';
 import { Popover } from '../ui/popover';
 import { Chooser, IconButton } from './controls';
-import { StatusLine } from './findings';
 import { NewService } from './new-service';
+import { StatusLine } from './status-line';
 import { KEYS } from './use-keys';
 import { useWorkbench } from './workbench';
 
 export function TopBar(): ReactNode {
-  const { view, connection, past, future, tell, trouble } = useWorkbench();
+  const { view, connection, past, future, setNotice, connectionError } = useWorkbench();
   const { open, services = [] } = view ?? {};
   return (
     <header className="flex h-11 shrink-0 items-center gap-2 border-b px-4">
@@ -34,17 +34,17 @@ export function TopBar(): ReactNode {
         label="Undo"
         Icon={Undo2}
         disabled={past.length === 0}
-        onClick={() => connection.travel('past').then(tell)}
+        onClick={() => connection.travel('past').then(setNotice)}
       />
       <IconButton
         label="Redo"
         Icon={Redo2}
         disabled={future.length === 0}
-        onClick={() => connection.travel('future').then(tell)}
+        onClick={() => connection.travel('future').then(setNotice)}
       />
-      {trouble ? (
+      {connectionError ? (
         <p role="alert" className="truncate text-bad">
-          {trouble}
+          {connectionError}
         </p>
       ) : (
         open && <StatusLine status={open.status} />

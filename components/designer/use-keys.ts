@@ -1,5 +1,5 @@
 import { useEffect } from 'react';
-import { gapFor, letGo, type Selectable } from './selection';
+import { drop, gapFor, type Selectable } from './selection';
 import type { Workbench } from './workbench';
 
 export const KEYS: Readonly<Record<string, string>> = {
@@ -12,7 +12,7 @@ export const KEYS: Readonly<Record<string, string>> = {
   Escape: 'let go, or select the service',
 };
 
-/** The canvas has the keys unless a field or a dialog has. */
+/** Listens for the keyboard's shortcuts. Most do nothing while a field or a dialog has the focus. */
 export function useKeys(bench: Workbench, all: readonly Selectable[]): void {
   useEffect(() => {
     const listen = (event: KeyboardEvent): void => {
@@ -47,10 +47,10 @@ function commandsOf(
   isOnCanvas: boolean,
   isTyping: boolean,
 ): Record<string, (() => unknown) | undefined> {
-  const { connection, selected, held, hold, act, tell } = bench;
+  const { connection, selected, held, hold, act, setNotice } = bench;
   const toCanvas = (): void => focusOn('figure [aria-pressed=true], figure [tabindex]:not(:has([aria-pressed=true]))');
   if (isTyping) return { escape: toCanvas };
-  const [undo, redo] = (['past', 'future'] as const).map((to) => () => connection.travel(to).then(tell));
+  const [undo, redo] = (['past', 'future'] as const).map((to) => () => connection.travel(to).then(setNotice));
   const history = { 'ctrl z': undo, 'ctrl y': redo, 'ctrl shift z': redo };
   if (!isOnCanvas) return { ...history, escape: () => (held ? hold(undefined) : toCanvas()) };
 
@@ -63,13 +63,21 @@ function commandsOf(
   const pickUp = (kind: 'move' | 'copy'): (() => void) | undefined =>
     own?.is === 'activity' ? () => hold({ kind, at: own.at }) : undefined;
   const paste =
-    held && ((): void => letGo(bench, held, held.kind === 'connect' ? item : gapFor(all, selected)?.item, all));
+    held && ((): void => drop(bench, held, held.kind === 'connect' ? item : gapFor(all, selected)?.item, all));
 
   return {
     ...history,
-    ...{ arrowup: go(-1), arrowleft: go(-1), arrowdown: go(1), arrowright: go(1) },
-    ...{ 'alt arrowup': shift(-1), 'alt arrowdown': shift(1), delete: remove, backspace: remove },
-    ...{ 'ctrl x': pickUp('move'), 'ctrl c': pickUp('copy'), 'ctrl v': paste },
+    arrowup: go(-1),
+    arrowleft: go(-1),
+    arrowdown: go(1),
+    arrowright: go(1),
+    'alt arrowup': shift(-1),
+    'alt arrowdown': shift(1),
+    delete: remove,
+    backspace: remove,
+    'ctrl x': pickUp('move'),
+    'ctrl c': pickUp('copy'),
+    'ctrl v': paste,
     enter:
       document.activeElement?.matches('button:not([aria-pressed])') === true
         ? undefined

@@ -2,7 +2,7 @@ import { useEffect, useState } from 'react';
 import { perform } from '@/app/actions';
 import type { InstanceDetail, InstanceFault } from '@/lib/admin/instances/detail';
 
-const PAUSE = 250;
+const POLL_INTERVAL_MS = 250;
 
 export interface Trial {
   readonly instance: InstanceDetail;
@@ -17,13 +17,13 @@ export function useTrial(id: string | undefined): Trial | undefined {
   const [trial, setTrial] = useState<Trial>();
   useEffect(() => {
     let isFollowed = id !== undefined;
-    const look = async (): Promise<void> => {
+    const poll = async (): Promise<void> => {
       if (!isFollowed || !id) return;
       const next = await trialOf(id).catch(() => undefined);
       if (next && isFollowed) setTrial((last) => (JSON.stringify(last) === JSON.stringify(next) ? last : next));
-      setTimeout(look, PAUSE);
+      setTimeout(poll, POLL_INTERVAL_MS);
     };
-    void look();
+    void poll();
     return () => {
       isFollowed = false;
     };

@@ -10,9 +10,9 @@ export interface Typed {
   save(text?: string): Promise<void>;
 }
 
-/** The state of one field. `id` tells it from the others, and `written` is what the file has. */
+/** The state of one field. `id` is unique among the fields, and `written` is the value that the file has. */
 export function useTyped(id: string, written: string, gestureOf: (text: string) => Gesture): Typed {
-  const { connection, epoch, unsaved, tell } = useWorkbench();
+  const { connection, epoch, unsaved, setNotice } = useWorkbench();
   const [, setTyped] = useState<string>();
   const [problem, setProblem] = useState(
     unsaved.has(id) ? 'This is not in the file yet. Go into the field and leave it, to save it.' : undefined,
@@ -24,9 +24,9 @@ export function useTyped(id: string, written: string, gestureOf: (text: string) 
   useEffect(
     () => () => {
       field.isShown = false;
-      if (field.refusal && connection.shown.unsaved.has(id)) tell(field.refusal);
+      if (field.refusal && connection.state.unsaved.has(id)) setNotice(field.refusal);
     },
-    [field, connection, id, tell],
+    [field, connection, id, setNotice],
   );
 
   const type = (text: string | undefined): void => {
@@ -43,7 +43,7 @@ export function useTyped(id: string, written: string, gestureOf: (text: string) 
     if (!refusal && unsaved.get(id) === text) type(undefined);
     field.refusal = refusal;
     if (field.isShown) setProblem(refusal);
-    else tell(refusal);
+    else setNotice(refusal);
   };
   return { text: unsaved.get(id) ?? written, problem, type, save };
 }

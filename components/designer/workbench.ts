@@ -1,23 +1,23 @@
 import { createContext, useContext, useEffect, useState } from 'react';
 import type { Gesture } from '@/lib/designer/gestures/gesture';
 import type { ToolView } from '@/lib/designer/gestures/tools';
-import { Connection, type Shown } from './connection';
+import { Connection, type DesignerState } from './connection';
 
 /** A save in an editor must show within a second. */
-const PAUSE = 300;
+const POLL_INTERVAL_MS = 300;
 
-/** What is on its way to a place: dragged, or picked up with a key or a button. */
+/** What is being dragged, or has been picked up with a key or a button and is still to be dropped. */
 export type Held =
   | { readonly kind: 'insert'; readonly tool: ToolView }
   | { readonly kind: 'move' | 'copy' | 'connect'; readonly at: string };
 
 /** What all panes of the designer share. */
-export interface Workbench extends Shown {
+export interface Workbench extends DesignerState {
   readonly connection: Connection;
   readonly held: Held | undefined;
   readonly notice: string | undefined;
   hold(held: Held | undefined): void;
-  tell(notice: string | undefined): void;
+  setNotice(notice: string | undefined): void;
   /** Makes a gesture, and says so if it is refused. */
   act(gesture: Gesture): void;
 }
@@ -29,18 +29,18 @@ export function useWorkbench(): Workbench {
 }
 
 export function useNewWorkbench(service: string | undefined): Workbench {
-  const [, setShown] = useState<Shown>();
-  const [connection] = useState(() => new Connection(service, setShown));
+  const [, setState] = useState<DesignerState>();
+  const [connection] = useState(() => new Connection(service, setState));
   const [holding, setHolding] = useState<{ held: Held | undefined; epoch: number }>();
-  const [notice, tell] = useState<string>();
-  const { shown } = connection;
-  const { epoch } = shown;
+  const [notice, setNotice] = useState<string>();
+  const { state } = connection;
+  const { epoch } = state;
 
   useEffect(() => {
     let isOpen = true;
     const poll = async (): Promise<void> => {
       await connection.ask();
-      setTimeout(() => isOpen && poll(), PAUSE);
+      setTimeout(() => isOpen && poll(), POLL_INTERVAL_MS);
     };
     void poll();
     return () => {
@@ -49,12 +49,15 @@ export function useNewWorkbench(service: string | undefined): Workbench {
   }, [connection]);
 
   return {
-    ...{ ...shown, connection, notice, tell },
+    ...state,
+    connection,
+    notice,
+    setNotice,
     held: holding?.epoch === epoch ? holding.held : undefined,
     hold: (held) => setHolding({ held, epoch }),
     act(gesture) {
       setHolding(undefined);
-      void connection.act(gesture, epoch).then(tell);
+      void connection.act(gesture, epoch).then(setNotice);
     },
   };
 }

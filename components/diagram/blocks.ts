@@ -28,15 +28,15 @@ export interface Way {
 export type Unplaced = Omit<Box, keyof Point | keyof Size>;
 
 /** Between two blocks that lie side by side. */
-export const BETWEEN = 24;
+const SPACING = 24;
 /** The least that an arrow runs straight. */
 export const STRETCH = 13;
 
 const BOX: Size = { width: 216, height: 44 };
 /** Between a container's edge and what lies in it. A loop's way back runs in this margin. */
 const MARGIN = 22;
-const LETTER = 6;
-const LINE = 18;
+const LETTER_WIDTH = 6;
+const LINE_HEIGHT = 18;
 
 export function boxBlock(box: Unplaced, { width, height } = sizeOf(box)): Block {
   const exits = [{ from: box.id, points: [{ x: width / 2, y: height }], label: undefined }];
@@ -53,21 +53,23 @@ export function series(all: readonly Block[]): Block {
 
   for (const block of blocks) {
     const above = parts.at(-1);
-    const top = above ? bottom + (isSlight(block) ? STRETCH : 2 * STRETCH - 6) : 0;
-    const part = moved(block === blocks.at(-1) ? block : gathered(block), { x: axis - block.axis, y: top });
+    const top = above ? bottom + (beginsWithGap(block) ? STRETCH : 2 * STRETCH - 6) : 0;
+    const part = moved(block === blocks.at(-1) ? block : withExitsJoined(block), { x: axis - block.axis, y: top });
     arrows.push(...entering(above?.exits ?? [], part, [{ x: axis, y: top }]));
     parts.push(part);
     bottom = top + part.height;
   }
   const width = Math.max(0, ...blocks.map((block) => axis - block.axis + block.width));
-  return { ...together(parts, arrows), width, height: bottom, axis, exits: parts.at(-1)?.exits ?? [] };
+  return { ...merged(parts, arrows), width, height: bottom, axis, exits: parts.at(-1)?.exits ?? [] };
 }
 
 /** The ways lie side by side below the head. */
 export function fork(top: Block, ways: readonly Way[]): Block {
   if (ways.length === 0) return top;
-  const above = gathered(top);
-  const lanes = ways.map(({ block, label = '' }) => widened(gathered(block), (label.length * LETTER) / 2 + 4));
+  const above = withExitsJoined(top);
+  const lanes = ways.map(({ block, label = '' }) =>
+    widened(withExitsJoined(block), (label.length * LETTER_WIDTH) / 2 + 4),
+  );
   const row = sideBySide(lanes);
   // The main line goes on between the ways that are on the normal path.
   const main = row.axes.filter((_axis, index) => !ways[index]?.isAside);
@@ -76,15 +78,15 @@ export function fork(top: Block, ways: readonly Way[]): Block {
   const axis = Math.max(above.axis, middle);
   const head = moved(above, { x: axis - above.axis, y: 0 });
   const bend = head.height + STRETCH;
-  const start = bend + STRETCH + (ways.some(({ label }) => label) ? LINE : 0);
+  const start = bend + STRETCH + (ways.some(({ label }) => label) ? LINE_HEIGHT : 0);
   const height = start + row.height;
 
   const branches = ways.map(({ label, isAside, leadsOn = true, place }, index) => {
     const [lane, x] = [lanes[index] as Block, axis - middle + (row.axes[index] ?? 0)];
     const part = moved(lane, { x: x - lane.axis, y: start });
-    const sign = label ? { text: label, x, y: bend + LINE - 3 } : undefined;
+    const wayLabel = label ? { text: label, x, y: bend + LINE_HEIGHT - 3 } : undefined;
     const corners = [axis, x].map((corner) => ({ x: corner, y: bend }));
-    const coming = head.exits.map((exit) => ({ ...extended(exit, corners), label: sign ?? exit.label, isAside }));
+    const coming = head.exits.map((exit) => ({ ...extended(exit, corners), label: wayLabel ?? exit.label, isAside }));
     const leaving = leadsOn ? (part.boxes.length > 0 ? part.exits : coming) : [];
     return {
       part,
@@ -93,7 +95,7 @@ export function fork(top: Block, ways: readonly Way[]): Block {
     };
   });
   return {
-    ...together(
+    ...merged(
       [head, ...branches.map(({ part }) => part)],
       branches.flatMap(({ arrows }) => arrows),
     ),
@@ -112,20 +114,16 @@ export function container(box: Unplaced, inside: Block, repeats: boolean): Block
   const [first, last] = [part.boxes[0], part.boxes.at(-1)];
   const axis = roomy.axis + MARGIN;
   return {
-    ...together(
-      [boxBlock({ ...box, isOpen: true }, size), part],
-      repeats && first && last ? [wayBack(last, first)] : [],
-    ),
+    ...merged([boxBlock({ ...box, isOpen: true }, size), part], repeats && first && last ? [wayBack(last, first)] : []),
     ...size,
     axis,
     exits: [{ from: box.id, points: [{ x: axis, y: size.height }] }],
   };
 }
 
-/** With a word on the arrows that leave it. */
-export function signed(block: Block, text: string): Block {
-  const whole = gathered(block);
-  const [height, label] = [whole.height + LINE, { text, x: whole.axis, y: whole.height + LINE - 6 }];
+export function withExitLabel(block: Block, text: string): Block {
+  const whole = withExitsJoined(block);
+  const [height, label] = [whole.height + LINE_HEIGHT, { text, x: whole.axis, y: whole.height + LINE_HEIGHT - 6 }];
   const exits = whole.exits.map((exit) => ({ ...lowered(exit, height), label: exit.label ?? label }));
   return { ...whole, height, exits };
 }
@@ -134,10 +132,10 @@ export function signed(block: Block, text: string): Block {
 export function sideBySide(blocks: readonly Block[]): Size & { axes: number[] } {
   let left = 0;
   const axes = blocks.map(({ axis, width }) => {
-    left += width + BETWEEN;
-    return left - BETWEEN - width + axis;
+    left += width + SPACING;
+    return left - SPACING - width + axis;
   });
-  return { axes, width: left - BETWEEN, height: Math.max(0, ...blocks.map(({ height }) => height)) };
+  return { axes, width: left - SPACING, height: Math.max(0, ...blocks.map(({ height }) => height)) };
 }
 
 export function moved(block: Block, by: Point): Block {
@@ -152,7 +150,7 @@ export function moved(block: Block, by: Point): Block {
   return { ...block, boxes, arrows: block.arrows.map(moveArrow), exits: block.exits.map(moveArrow) };
 }
 
-export function together(parts: readonly Block[], more: readonly Arrow[]): Pick<Block, 'boxes' | 'arrows'> {
+export function merged(parts: readonly Block[], more: readonly Arrow[]): Pick<Block, 'boxes' | 'arrows'> {
   return { boxes: parts.flatMap(({ boxes }) => boxes), arrows: [...parts.flatMap(({ arrows }) => arrows), ...more] };
 }
 
@@ -170,7 +168,7 @@ export function lowered(exit: Exit, y: number): Exit {
 }
 
 /** Brings the exits back to the main line. */
-function gathered(block: Block): Block {
+function withExitsJoined(block: Block): Block {
   const isApart = (exit: Exit): boolean => exit.place === undefined && exit.points.at(-1)?.x !== block.axis;
   if (!block.exits.some(isApart)) return block;
   const height = block.height + STRETCH;
@@ -198,13 +196,13 @@ function wayBack(from: Box, to: Box): Arrow {
   return { from: from.id, to: to.id, points };
 }
 
-/** An arrow needs no head to enter it. */
-function isSlight({ boxes: [first] }: Block): boolean {
+/** An arrow into a gap has no head, and so needs less room. */
+function beginsWithGap({ boxes: [first] }: Block): boolean {
   return first?.kind === 'gap';
 }
 
 function sizeOf({ kind, title }: Unplaced): Size {
-  if (kind === 'gap') return { width: title ? title.length * LETTER + 36 : 24, height: 24 };
+  if (kind === 'gap') return { width: title ? title.length * LETTER_WIDTH + 36 : 24, height: 24 };
   if (kind === 'start' || kind === 'end') return { width: 14, height: 14 };
   return kind === 'port' ? { width: 6, height: 6 } : BOX;
 }

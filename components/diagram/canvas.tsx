@@ -16,7 +16,7 @@ const ZOOM_STEP = 1.25;
 export interface CanvasProps {
   readonly drawing: Drawing;
   readonly markOf: (box: Box) => Mark;
-  /** False if the page does not draw it again by the address. */
+  /** Folding changes the page's address, so this is false where the drawing does not follow that. */
   readonly canFold?: boolean;
   /** What is shown at first, if not the place that the marks point to. */
   readonly firstView?: Area;

@@ -3,7 +3,7 @@ import type { Mark } from './marks';
 
 /** As much of a drawing as a page can show with its labels still legible. */
 const LEGIBLE = { width: 600, height: 820 };
-const LEAN = 160;
+const LONGEST_SHIFT = 160;
 
 export type Area = Point & Size;
 
@@ -17,8 +17,8 @@ export function firstViewOf(drawing: Drawing, markOf: (box: Box) => Mark): Area 
     const centred = focus[start] + (focus[side] - length) / 2 + shift;
     return [Math.max(0, Math.min(centred, drawing[side] - length)), length];
   };
-  // The main line runs down from the start. Leaning towards it shows the branches beside the focus too.
-  const lean = Math.max(-LEAN, Math.min((drawing.boxes[0]?.x ?? 0) - focus.x - focus.width / 2, LEAN));
-  const [[x, width], [y, height]] = [along('x', 'width', lean), along('y', 'height')];
+  // The main line runs down from the start. Shifting the view towards it shows the branches beside the focus too.
+  const shift = Math.max(-LONGEST_SHIFT, Math.min((drawing.boxes[0]?.x ?? 0) - focus.x - focus.width / 2, LONGEST_SHIFT));
+  const [[x, width], [y, height]] = [along('x', 'width', shift), along('y', 'height')];
   return { x, y, width, height };
 }

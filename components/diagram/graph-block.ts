@@ -1,6 +1,6 @@
 // Lays out the states of a state machine, or the nodes of a flowchart. Each is a block whose exits name their places.
 import { groupBy } from '@/lib/db/grouping';
-import { type Block, type Exit, entering, extended, lowered, moved, STRETCH, sideBySide, together } from './blocks';
+import { type Block, type Exit, entering, extended, lowered, merged, moved, STRETCH, sideBySide } from './blocks';
 import type { Arrow, Point } from './drawing';
 
 /** Between two arrows that run side by side. */
@@ -17,12 +17,10 @@ export function graphBlock(head: Block, start: string, places: ReadonlyMap<strin
   const first = { ...head, exits: head.exits.map((exit) => ({ ...exit, place: start })) };
   const ranks = ranksOf(start, places);
   const byRank = groupBy([...places.keys()], (place) => ranks.get(place));
+  const blockOf = (place: string): Block | [] => places.get(place) ?? [];
   const rows = [[first], ...[...byRank].sort(([a = 0], [b = 0]) => a - b).map(([, row]) => row.flatMap(blockOf))];
   const rankOf = (place: Place): number => (place === undefined ? rows.length : (ranks.get(place) ?? 0));
   const exitsOf = (block: Block): Exit[] => block.exits.filter(({ place }) => place === undefined || places.has(place));
-  function blockOf(place: string): Block[] {
-    return [places.get(place) ?? []].flat();
-  }
 
   const links = rows.flatMap((row, rank) => row.flatMap(exitsOf).map(({ place }) => ({ rank, place })));
   const placesOf = (isOne: (link: (typeof links)[number]) => boolean): Place[] => [
@@ -66,7 +64,7 @@ export function graphBlock(head: Block, start: string, places: ReadonlyMap<strin
     }
   }
   const inOrder = [first, ...places.values()].flatMap((block) => parts.get(block)?.part ?? []);
-  return { ...together(inOrder, arrows), width: axis + inner / 2 + (right.length + 1) * TRACK, height, axis, exits };
+  return { ...merged(inOrder, arrows), width: axis + inner / 2 + (right.length + 1) * TRACK, height, axis, exits };
 }
 
 /** Each place lies below all that lead to it, but for the arrows that close a loop. The rows count from 1. */

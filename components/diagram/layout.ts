@@ -3,7 +3,7 @@ import { groupBy } from '@/lib/db/grouping';
 import { kindLabel } from '@/lib/workflow/definition/names';
 import { type ActivityOutline, flattenOutline, type Outline, placeIdOf } from '@/lib/workflow/definition/outline';
 import { type PlainSlot, roleOf, type Slot } from '@/lib/workflow/definition/slot';
-import { type Block, boxBlock, container, fork, series, signed, type Unplaced, type Way } from './blocks';
+import { type Block, boxBlock, container, fork, series, type Unplaced, type Way, withExitLabel } from './blocks';
 import type { Drawing } from './drawing';
 import { graphBlock } from './graph-block';
 
@@ -108,7 +108,7 @@ function drawChildren(activity: ActivityOutline, head: Block, view: View): Block
           (slot) => slot.kind === 'catch' && { label: `catch ${slot.code === '*' ? 'any' : slot.code}`, isAside: true },
         ),
       ]);
-      return childAt(activity, 'finally') ? series([signed(tried, 'finally'), inSlots('finally')]) : tried;
+      return childAt(activity, 'finally') ? series([withExitLabel(tried, 'finally'), inSlots('finally')]) : tried;
     }
     case 'cancellationScope':
     case 'compensable':

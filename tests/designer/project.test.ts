@@ -31,13 +31,13 @@ async function opened(files, prepare = (_folder) => {}) {
 
   const page = new Connection(undefined, () => {});
   await page.ask();
-  const gaps = () => Object.values(page.shown.picture.items).filter(({ is }) => is === 'gap');
+  const gaps = () => Object.values(page.state.picture.items).filter(({ is }) => is === 'gap');
   return {
     ...{ folder, page, gaps },
     read: (name = 'order.ts') => readFileSync(join(folder, name), 'utf8'),
     save: (text, name = 'order.ts') => writeFileSync(join(folder, name), text),
-    act: (gesture) => page.act(gesture, page.shown.epoch),
-    dropStep: () => page.act({ kind: 'insert', tool: 'Step', to: gaps().at(-1).place }, page.shown.epoch),
+    act: (gesture) => page.act(gesture, page.state.epoch),
+    dropStep: () => page.act({ kind: 'insert', tool: 'Step', to: gaps().at(-1).place }, page.state.epoch),
   };
 }
 
@@ -51,7 +51,7 @@ test.for(FILES)(
       fc.tuple(fc.constantFrom('copy', 'move', 'remove', 'wrap'), fc.nat(), fc.nat()),
       { seed: text.length, numRuns: 8 },
     )) {
-      const activities = Object.values(page.shown.picture.items).filter(({ is }) => is === 'activity');
+      const activities = Object.values(page.state.picture.items).filter(({ is }) => is === 'activity');
       const [at, to] = [activities[first % activities.length]?.at, gaps()[second % gaps().length].place];
       await act(at ? { kind, at, to, tool: 'If' } : { kind: 'insert', tool: 'Step', to });
       if (bytes() !== versions.at(-1)) versions.push(bytes());
@@ -71,7 +71,7 @@ test('an edit on a stale view is refused, and an undo never takes back a save fr
   const saved = serviceWith('w.persist(),');
   save(saved);
   expect(await dropStep()).toContain('The file has changed since you saw it');
-  expect(page.shown).toMatchObject({ document: { text: saved }, past: [] });
+  expect(page.state).toMatchObject({ document: { text: saved }, past: [] });
   await page.travel('past');
   expect(read()).toBe(saved);
 });
@@ -80,16 +80,16 @@ test('after a save in an editor, the selection and what is typed stay with their
   const step = (name) => `w.step('${name}', () => {}),`;
   const { page, save } = await opened({ 'order.ts': serviceWith(step('Pack'), step('Ship')) });
   page.select('service/body/2');
-  page.shown.unsaved.set('code service/body/2/1', '() => ship()').set('code service/body/1/1', '() => pack(');
+  page.state.unsaved.set('code service/body/2/1', '() => ship()').set('code service/body/1/1', '() => pack(');
 
   save(serviceWith(step('Weigh'), step('Pack'), step('Ship')));
   await page.ask().then(() => page.ask());
-  expect(page.shown).toMatchObject({ selected: 'service/body/3', view: { open: { form: { title: 'Ship' } } } });
-  expect([...page.shown.unsaved]).toEqual([['code service/body/3/1', '() => ship()']]);
+  expect(page.state).toMatchObject({ selected: 'service/body/3', view: { open: { form: { title: 'Ship' } } } });
+  expect([...page.state.unsaved]).toEqual([['code service/body/3/1', '() => ship()']]);
 
   save(serviceWith(step('Weigh'), step('Pack'), step('Bill')));
   await page.ask();
-  expect([page.shown.selected, page.shown.unsaved.size]).toEqual(['service', 0]);
+  expect([page.state.selected, page.state.unsaved.size]).toEqual(['service', 0]);
 });
 
 test.for(['emptied', 'cut short', 'removed'])(
@@ -103,10 +103,10 @@ test.for(['emptied', 'cut short', 'removed'])(
     if (how === 'removed') rmSync(join(folder, 'order.ts'));
     else save(how === 'emptied' ? '' : '// The');
     await page.ask();
-    expect(page.shown.view.open?.id).not.toBe('a.ts#0');
+    expect(page.state.view.open?.id).not.toBe('a.ts#0');
     save(serviceWith('w.persist(),'));
     await page.ask();
-    expect(page.shown).toMatchObject({
+    expect(page.state).toMatchObject({
       view: { open: { id: 'order.ts#0' } },
       document: { text: serviceWith('w.persist(),') },
     });
@@ -115,17 +115,17 @@ test.for(['emptied', 'cut short', 'removed'])(
 
 test('the second of two quick deletes does not take the activity that has moved into the place of the first', async () => {
   const { page, read } = await opened({ 'order.ts': serviceWith('w.persist(),', "w.delay('1h'),") });
-  const remove = () => page.act({ kind: 'remove', at: 'service/body/1' }, page.shown.epoch);
+  const remove = () => page.act({ kind: 'remove', at: 'service/body/1' }, page.state.epoch);
   expect(await Promise.all([remove(), remove()])).toEqual([undefined, expect.stringContaining('was not done')]);
   expect(read()).toBe(serviceWith("w.delay('1h'),"));
 });
 
 test('while the file does not parse, the last picture stays, and only the source can be changed', async () => {
   const { page, read, save, act, dropStep } = await opened({ 'order.ts': serviceWith() });
-  const { picture } = page.shown;
+  const { picture } = page.state;
   save(serviceWith('w.step(,'));
   await page.ask();
-  expect(page.shown).toMatchObject({ picture, document: { problem: expect.stringContaining('Line 11 is not valid') } });
+  expect(page.state).toMatchObject({ picture, document: { problem: expect.stringContaining('Line 11 is not valid') } });
   expect(await dropStep()).toContain('Line 11');
   expect(await act({ kind: 'rewrite', text: 'export {};' })).toContain('no longer have this service');
   expect([await act({ kind: 'rewrite', text: serviceWith() }), read()]).toEqual([undefined, serviceWith()]);
@@ -134,7 +134,7 @@ test('while the file does not parse, the last picture stays, and only the source
 test('a file that is not in UTF-8 is never written', async () => {
   const latin = Buffer.from(serviceWith('// Größe'), 'latin1');
   const { page, act, folder } = await opened({ 'order.ts': latin });
-  expect(page.shown.document.problem).toContain('not in UTF-8');
+  expect(page.state.document.problem).toContain('not in UTF-8');
   expect(await act({ kind: 'rewrite', text: serviceWith() })).toContain('not in UTF-8');
   expect(readFileSync(join(folder, 'order.ts'))).toEqual(latin);
 });
@@ -147,7 +147,7 @@ test('only TypeScript files under the folder are offered, and a file keeps its m
     symlinkSync(join(outside, '..'), join(own, 'elsewhere'));
     chmodSync(join(own, 'order.ts'), 0o664);
   });
-  expect(page.shown.view.services.map(({ id }) => id)).toEqual(['order.ts#0']);
+  expect(page.state.view.services.map(({ id }) => id)).toEqual(['order.ts#0']);
   for (const service of ['linked.ts#0', 'elsewhere/outside.ts#0', `${outside}#0`, 'other.js#0'])
     expect(await page.ask({ service, gesture: { kind: 'remove', at: 'service/body/0' } })).toContain('was not made');
 
@@ -174,7 +174,7 @@ test('a new service gets its file and its place in the config, in the style of t
   expect(read('expense-report.ts')).toContain(
     'export const expenseReport = defineService({\r\n  name: "ExpenseReport",\r\n',
   );
-  expect(page.shown.view).toMatchObject({ open: { id: 'import.ts#0' }, applications: ['a/b', 'a/c'] });
+  expect(page.state.view).toMatchObject({ open: { id: 'import.ts#0' }, applications: ['a/b', 'a/c'] });
 
   expect(await create('ExpenseReport', 'a/b')).toContain('There is already a service');
   expect(await create('../Up', 'a/b')).toContain('must start with a letter');

@@ -1,10 +1,8 @@
 'use client';
 
-import { clsx } from 'clsx';
-import { CircleAlert, CircleCheck, LoaderCircle, X } from 'lucide-react';
+import { CircleAlert, X } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { OpenService, Status } from '@/lib/designer/view/view';
-import { counted } from '../ui/format';
+import type { OpenService } from '@/lib/designer/view/view';
 import { Notice } from '../ui/states';
 import { IconButton } from './controls';
 import { useWorkbench } from './workbench';
@@ -16,9 +14,9 @@ const HOLDING = {
   insert: undefined,
 };
 
-/** Lies over the bottom of the canvas, so that nothing moves when it comes and goes. */
-export function Findings({ open: { status } }: { open: OpenService }): ReactNode {
-  const { document, notice, tell, held, picture, connection } = useWorkbench();
+/** Refusals, hints and mistakes. They lie over the bottom of the canvas, so that nothing moves when they come and go. */
+export function Notices({ open: { status } }: { open: OpenService }): ReactNode {
+  const { document, notice, setNotice, held, picture, connection } = useWorkbench();
   const holding = held && HOLDING[held.kind];
   const mistakes = document?.problem ? [] : status.mistakes;
   return (
@@ -28,7 +26,7 @@ export function Findings({ open: { status } }: { open: OpenService }): ReactNode
           <div className="grow">
             <Notice tone="error">{notice}</Notice>
           </div>
-          <IconButton label="Dismiss" Icon={X} onClick={() => tell(undefined)} />
+          <IconButton label="Dismiss" Icon={X} onClick={() => setNotice(undefined)} />
         </div>
       )}
       {holding && (
@@ -76,29 +74,5 @@ export function Findings({ open: { status } }: { open: OpenService }): ReactNode
         </ul>
       )}
     </div>
-  );
-}
-
-export function StatusLine({ status: { state, mistakes, typeCheck } }: { status: Status }): ReactNode {
-  const isBusy = state === 'loading' || (typeCheck === 'running' && mistakes.length === 0);
-  const isWell = state === 'loaded' && mistakes.length === 0;
-  const Icon = isBusy ? LoaderCircle : isWell ? CircleCheck : CircleAlert;
-  const types = {
-    running: '. Checking its types',
-    absent: '. Install TypeScript to see type errors',
-    done: mistakes.length > 0 ? `, with ${counted(mistakes.length, 'type error')}` : '',
-  };
-  const text = {
-    loading: 'Saved, and loading',
-    loaded: `Saved, and running${types[typeCheck]}`,
-    failed: 'Saved, but it does not load',
-    stranded: 'Saved, but it would strand instances',
-    unlisted: 'Saved, but the config does not list it',
-  };
-  return (
-    <p role="status" className="flex min-w-0 items-center gap-1.5 text-muted">
-      <Icon className={clsx(!isBusy && (isWell ? 'text-good' : 'text-bad'))} />{' '}
-      <span className="truncate">{text[state]}</span>
-    </p>
   );
 }
