@@ -1,7 +1,8 @@
-// The page's side of the designer. It holds what the server last said, and the texts to go back to.
+// The page's side of the designer. It holds what the server last said, and the undo history.
 import type { Gesture } from '@/lib/designer/gestures/gesture';
 import type { DesignerAnswer, DesignerRequest } from '@/lib/designer/http';
 import type { Document, Picture, View } from '@/lib/designer/view/view';
+import { followSelection } from './outside-save';
 
 /** These leave every address as it was, so a gesture that was made just before their answer still means the same. */
 const KEEPS_ADDRESSES: readonly Gesture['kind'][] = ['set', 'code', 'field', 'rename', 'add'];
@@ -13,7 +14,14 @@ interface UndoEntry {
   readonly selected: string;
 }
 
-export interface DesignerState {
+interface UndoHistory {
+  readonly past: readonly UndoEntry[];
+  readonly future: readonly UndoEntry[];
+}
+
+const NO_HISTORY: UndoHistory = { past: [], future: [] };
+
+export interface DesignerState extends UndoHistory {
   readonly view?: View;
   readonly document?: Document | undefined;
   /** While the file does not parse, the last one. */
@@ -21,19 +29,22 @@ export interface DesignerState {
   readonly selected: string;
   /** Goes up whenever an address may have come to mean something else. */
   readonly epoch: number;
-  /** What was typed into fields and has not been taken, by field. It outlasts a look at another activity. */
+  /** What was typed into fields and is not in the file, by field. It is kept while another activity is selected. */
   readonly unsaved: Map<string, string>;
-  readonly past: readonly UndoEntry[];
-  readonly future: readonly UndoEntry[];
   /** Why the server does not answer. */
   readonly connectionError?: string | undefined;
 }
 
-/** Asks one thing at a time, so that each gesture is made on the revision which the one before it has left. */
+/**
+ * Asks one thing at a time, so that each gesture is made on the revision which the one before it has left.
+ * Each request resolves to the reason why it was refused, if it was.
+ */
 export class Connection {
-  state: DesignerState = { selected: 'service', epoch: 0, unsaved: new Map(), past: [], future: [] };
+  state: DesignerState = { selected: 'service', epoch: 0, unsaved: new Map(), ...NO_HISTORY };
   private service: string | undefined;
   private last: Promise<unknown> = Promise.resolve();
+  /** By the id of each service that is no longer open: its history, and the revision that it was left at. */
+  private readonly closed = new Map<string, { readonly revision: string; readonly history: UndoHistory }>();
   private readonly onChange: (state: DesignerState) => void;
 
   constructor(service: string | undefined, onChange: (state: DesignerState) => void) {
@@ -41,39 +52,56 @@ export class Connection {
     this.onChange = onChange;
   }
 
-  /** Each of these resolves to the reason why it was refused, if it was. */
   ask(request: DesignerRequest = {}): Promise<string | undefined> {
     return this.enqueue(() => this.send(request));
   }
 
   select(selected: string): void {
-    this.show({ selected });
+    this.update({ selected });
     // Of a run of arrow keys, only the last needs its properties.
     void this.enqueue(async () => this.state.selected === selected && this.send({}));
   }
 
   open(service: string): Promise<string | undefined> {
-    return this.enqueue(() => this.send({ service, revision: undefined, selected: 'service' }));
+    return this.ask({ service, revision: undefined, selected: 'service' });
   }
 
   /** `epoch` is that of the picture which the gesture was made on. */
   act(gesture: Gesture, epoch: number): Promise<string | undefined> {
-    return this.enqueue(async () => {
-      if (epoch !== this.state.epoch) return OVERTAKEN;
-      return this.send({ gesture }, { past: [...this.state.past, this.now()].slice(-LONGEST_HISTORY), future: [] });
+    return this.enqueue(async () => (epoch === this.state.epoch ? this.sendEdit(gesture) : OVERTAKEN));
+  }
+
+  /** Replaces the file's whole text, if that is still `base`. */
+  rewrite(base: string, text: string): Promise<string | undefined> {
+    return this.enqueue(async () =>
+      base === this.state.document?.text ? this.sendEdit({ kind: 'rewrite', text }) : OVERTAKEN,
+    );
+  }
+
+  undo(): Promise<string | undefined> {
+    return this.enqueue(() => {
+      const { past, future } = this.state;
+      return this.restore(past.at(-1), { past: past.slice(0, -1), future: [...future, this.currentEntry()] });
     });
   }
 
-  travel(to: 'past' | 'future'): Promise<string | undefined> {
-    return this.enqueue(async () => {
-      const [now, from, entry] = [this.now(), to === 'past' ? 'future' : 'past', this.state[to].at(-1)] as const;
-      if (!entry) return undefined;
-      const history = { [to]: this.state[to].slice(0, -1), [from]: [...this.state[from], now] };
-      return this.send({ gesture: { kind: 'rewrite', text: entry.text }, selected: entry.selected }, history);
+  redo(): Promise<string | undefined> {
+    return this.enqueue(() => {
+      const { past, future } = this.state;
+      return this.restore(future.at(-1), { past: [...past, this.currentEntry()], future: future.slice(0, -1) });
     });
   }
 
-  private now(): UndoEntry {
+  private sendEdit(gesture: Gesture): Promise<string | undefined> {
+    const past = [...this.state.past, this.currentEntry()].slice(-LONGEST_HISTORY);
+    return this.send({ gesture }, { past, future: [] });
+  }
+
+  private async restore(entry: UndoEntry | undefined, history: UndoHistory): Promise<string | undefined> {
+    return entry && this.send({ gesture: { kind: 'rewrite', text: entry.text }, selected: entry.selected }, history);
+  }
+
+  private currentEntry(): UndoEntry {
     return { text: this.state.document?.text ?? '', selected: this.state.selected };
   }
 
@@ -83,76 +111,57 @@ export class Connection {
     return result;
   }
 
-  private async send(request: DesignerRequest, history?: Partial<DesignerState>): Promise<string | undefined> {
-    const { view: before, selected, epoch, picture } = this.state;
-    const answer = await post({ service: this.service, revision: before?.open?.revision, selected, ...request });
+  /** `history` is what the undo history becomes if the request's gesture changes the file. */
+  private async send(request: DesignerRequest, history?: UndoHistory): Promise<string | undefined> {
+    const { view: before, selected: asked, epoch, connectionError } = this.state;
+    const answer = await post({ service: this.service, revision: before?.open?.revision, selected: asked, ...request });
     if (typeof answer === 'string') {
-      this.show({ connectionError: answer });
+      this.update({ connectionError: answer });
       return answer;
     }
 
     const { refusal, open, ...project } = answer;
     const { document, ...service } = open ?? {};
     const view = { ...project, open: open && service } as View;
-    const isSameService = open?.id === before?.open?.id;
-    const made = refusal ? undefined : request.gesture;
-    const hasChanged = !isSameService || open?.revision !== before?.open?.revision;
     this.service = open?.id ?? this.service;
-    if (!hasChanged && !this.state.connectionError && JSON.stringify(view) === JSON.stringify(before)) return refusal;
+    if (!connectionError && JSON.stringify(view) === JSON.stringify(before)) return refusal;
 
     // A click that came meanwhile goes first.
-    const chosen = this.state.selected === selected ? (open?.selected ?? 'service') : this.state.selected;
-    const keepsAddresses = !hasChanged || (made !== undefined && KEEPS_ADDRESSES.includes(made.kind));
-    this.show({
-      ...{ view, connectionError: undefined, selected: chosen },
-      ...(hasChanged && { document, picture: document?.picture ?? (isSameService ? picture : undefined) }),
-      ...(!keepsAddresses && { epoch: epoch + 1, unsaved: new Map() }),
-      ...(hasChanged && made && history),
-      ...(hasChanged &&
-        !made &&
-        this.afterSaveElsewhere(view, isSameService ? (document?.picture ?? picture) : undefined)),
-    });
+    const selected = this.state.selected === asked ? (open?.selected ?? 'service') : this.state.selected;
+    const viewed = { view, selected, connectionError: undefined };
+    const edited = { ...viewed, document, picture: document?.picture ?? this.state.picture };
+    const readdressed = { ...edited, epoch: epoch + 1, unsaved: new Map() };
+    const made = refusal ? undefined : request.gesture;
+
+    if (open?.id !== before?.open?.id)
+      this.update({ ...readdressed, picture: document?.picture, selected: 'service', ...this.swapHistory(view) });
+    else if (open?.revision === before?.open?.revision) this.update(viewed);
+    else if (made) this.update({ ...(KEEPS_ADDRESSES.includes(made.kind) ? edited : readdressed), ...history });
+    else this.update({ ...readdressed, ...this.afterOutsideSave(view, edited.picture) });
     return refusal;
   }
 
-  /** The selection, and what is typed in its fields, stay with their activity. An undo must never take that save back. */
-  private afterSaveElsewhere(view: View, after: Picture | undefined): Partial<DesignerState> {
-    const { picture: before, selected: was, unsaved: typed } = this.state;
-    const selected = (before && after && addressAfterSave(before, after, was)) ?? 'service';
-    const isFound = after !== undefined && (selected === 'service') === (was === 'service');
-    const own = [...typed].filter(
-      ([id]) => isFound && /^(code|text) /.test(id) && ownerOf(id.slice(5), before) === was,
-    );
-    const unsaved = new Map(own.map(([id, text]) => [id.replace(was, selected), text]));
-    if (selected === view.open?.selected) return { past: [], future: [], selected, unsaved };
-    void this.ask();
-    return {
-      past: [],
-      future: [],
-      selected,
-      unsaved,
-      view: { ...view, open: view.open && { ...view.open, form: undefined } },
-    };
+  /** Keeps the history of the service that was open. The next gets its own back, unless its file has changed meanwhile. */
+  private swapHistory({ open: next }: View): UndoHistory {
+    const { view, past, future } = this.state;
+    if (view?.open) this.closed.set(view.open.id, { revision: view.open.revision, history: { past, future } });
+    const kept = next && this.closed.get(next.id);
+    return kept && kept.revision === next.revision ? kept.history : NO_HISTORY;
   }
 
-  private show(changes: Partial<DesignerState>): void {
+  /** The history ends, since an undo must never take that save back. */
+  private afterOutsideSave(view: View, picture: Picture | undefined): Partial<DesignerState> {
+    const followed = { ...NO_HISTORY, ...followSelection(this.state, picture) };
+    if (followed.selected === view.open?.selected) return followed;
+    // The form that has come is that of whatever now has the selection's old address.
+    void this.ask();
+    return { ...followed, view: { ...view, open: view.open && { ...view.open, form: undefined } } };
+  }
+
+  private update(changes: Partial<DesignerState>): void {
     this.state = { ...this.state, ...changes };
     this.onChange(this.state);
   }
-}
-
-/** By its title, if that is still the title of just one. */
-function addressAfterSave(before: Picture, after: Picture, address: string): string | undefined {
-  const namesakes = ({ items, titles }: Picture): string[] =>
-    Object.keys(items).filter((id) => items[id]?.is === 'activity' && titles[id] === before.titles[address]);
-  const [was, is] = [namesakes(before), namesakes(after)];
-  return was.length === 1 && is.length === 1 ? is[0] : undefined;
-}
-
-/** The activity that has this property, or else the service. */
-function ownerOf(address: string, picture: Picture | undefined): string {
-  const outer = address.slice(0, Math.max(0, address.lastIndexOf('/')));
-  return picture?.items[address] ? address : outer ? ownerOf(outer, picture) : 'service';
 }
 
 async function post(request: DesignerRequest): Promise<DesignerAnswer | string> {

@@ -34,13 +34,13 @@ export function TopBar(): ReactNode {
         label="Undo"
         Icon={Undo2}
         disabled={past.length === 0}
-        onClick={() => connection.travel('past').then(setNotice)}
+        onClick={() => connection.undo().then(setNotice)}
       />
       <IconButton
         label="Redo"
         Icon={Redo2}
         disabled={future.length === 0}
-        onClick={() => connection.travel('future').then(setNotice)}
+        onClick={() => connection.redo().then(setNotice)}
       />
       {connectionError ? (
         <p role="alert" className="truncate text-bad">

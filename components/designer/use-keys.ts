@@ -50,7 +50,8 @@ function commandsOf(
   const { connection, selected, held, hold, act, setNotice } = bench;
   const toCanvas = (): void => focusOn('figure [aria-pressed=true], figure [tabindex]:not(:has([aria-pressed=true]))');
   if (isTyping) return { escape: toCanvas };
-  const [undo, redo] = (['past', 'future'] as const).map((to) => () => connection.travel(to).then(setNotice));
+  const undo = (): unknown => connection.undo().then(setNotice);
+  const redo = (): unknown => connection.redo().then(setNotice);
   const history = { 'ctrl z': undo, 'ctrl y': redo, 'ctrl shift z': redo };
   if (!isOnCanvas) return { ...history, escape: () => (held ? hold(undefined) : toCanvas()) };
 

@@ -58,10 +58,9 @@ test.for(FILES)(
     }
     expect(versions.length).toBeGreaterThan(4);
     for (const version of versions.toReversed().slice(1))
-      expect([await page.travel('past'), bytes()]).toEqual([undefined, version]);
+      expect([await page.undo(), bytes()]).toEqual([undefined, version]);
     expect(read()).toBe(text);
-    for (const version of versions.slice(1))
-      expect([await page.travel('future'), bytes()]).toEqual([undefined, version]);
+    for (const version of versions.slice(1)) expect([await page.redo(), bytes()]).toEqual([undefined, version]);
   },
 );
 
@@ -72,7 +71,7 @@ test('an edit on a stale view is refused, and an undo never takes back a save fr
   save(saved);
   expect(await dropStep()).toContain('The file has changed since you saw it');
   expect(page.state).toMatchObject({ document: { text: saved }, past: [] });
-  await page.travel('past');
+  await page.undo();
   expect(read()).toBe(saved);
 });
 
@@ -112,6 +111,21 @@ test.for(['emptied', 'cut short', 'removed'])(
     });
   },
 );
+
+test('each service keeps its undo history while another is open, unless its file is saved meanwhile', async () => {
+  const first = serviceWith().replace("'Order'", "'First'");
+  const { page, read, save, dropStep } = await opened({ 'a.ts': first, 'order.ts': serviceWith() });
+  await dropStep();
+  await page.open('order.ts#0');
+  expect(page.state.past).toEqual([]);
+  await dropStep();
+
+  await page.open('a.ts#0');
+  expect([await page.undo(), read('a.ts')]).toEqual([undefined, first]);
+  save(serviceWith('w.persist(),'));
+  await page.open('order.ts#0');
+  expect([await page.undo(), read()]).toEqual([undefined, serviceWith('w.persist(),')]);
+});
 
 test('the second of two quick deletes does not take the activity that has moved into the place of the first', async () => {
   const { page, read } = await opened({ 'order.ts': serviceWith('w.persist(),', "w.delay('1h'),") });
