@@ -14,6 +14,7 @@ import { type Extension, Transaction } from '@codemirror/state';
 import { drawSelection, EditorView, keymap, lineNumbers, placeholder } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
 import { type ReactNode, useEffect, useRef } from 'react';
+import { difference } from './difference';
 
 const COLOURS = HighlightStyle.define([
   { tag: [tags.keyword, tags.bool, tags.null], color: 'var(--color-accent)' },
@@ -134,14 +135,4 @@ function extensionsOf(latest: { current: CodeEditorProps }): Extension {
         latest.current.onChange(state.doc.toString());
     }),
   ];
-}
-
-/** The least stretch that has to be replaced to make one text the other. */
-export function difference(before: string, after: string): { from: number; to: number; insert: string } | undefined {
-  if (before === after) return undefined;
-  let [from, kept] = [0, 0];
-  const shortest = Math.min(before.length, after.length);
-  while (from < shortest && before[from] === after[from]) from++;
-  while (from + kept < shortest && before.at(-1 - kept) === after.at(-1 - kept)) kept++;
-  return { from, to: before.length - kept, insert: after.slice(from, after.length - kept) };
 }

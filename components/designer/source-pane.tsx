@@ -1,11 +1,14 @@
 'use client';
 
 import { ChevronDown, ChevronUp } from 'lucide-react';
-import { type ReactNode, useMemo, useState } from 'react';
+import { type ReactNode, useMemo, useReducer, useState } from 'react';
 import type { Document } from '@/lib/designer/view/view';
-import { CodeEditor, difference } from './code-editor';
+import { CodeEditor } from './code-editor';
 import { IconButton, Problem } from './controls';
-import { useTyped } from './use-typed';
+import { withPlainLineEnds } from './source-drafts';
+import { useWorkbench } from './workbench';
+
+const OUTDATED = 'The file has changed since you began to type.';
 
 interface SourcePaneProps {
   readonly file: string;
@@ -14,11 +17,23 @@ interface SourcePaneProps {
   readonly span: readonly [number, number] | undefined;
 }
 
-export function SourcePane({ file, document: { text, indent, lineEnd }, span }: SourcePaneProps): ReactNode {
+export function SourcePane({ file, document: { text, indent }, span }: SourcePaneProps): ReactNode {
+  const { sourceDrafts } = useWorkbench();
   const [isOpen, setOpen] = useState(true);
-  const shown = useMemo(() => plain(text), [text]);
-  const typed = useTyped('source', shown, (own) => ({ kind: 'rewrite', text: withChange(text, shown, own, lineEnd) }));
-  const [start, end] = span?.map((offset) => plain(text.slice(0, offset)).length) ?? [];
+  // The drafts are no state of the workbench, so that a keystroke renders only this pane.
+  const [, render] = useReducer((count: number) => count + 1, 0);
+  const saved = useMemo(() => withPlainLineEnds(text), [text]);
+  const { current: draft, isOutdated } = sourceDrafts;
+  const [start, end] = span?.map((offset) => withPlainLineEnds(text.slice(0, offset)).length) ?? [];
+
+  const type = (typed: string): void => {
+    sourceDrafts.type(typed);
+    render();
+  };
+  const discard = (): void => {
+    sourceDrafts.discard();
+    render();
+  };
 
   return (
     <section aria-label="Source" className="flex shrink-0 flex-col border-t">
@@ -26,18 +41,10 @@ export function SourcePane({ file, document: { text, indent, lineEnd }, span }: 
         <h2 className="caption">Source</h2>
         <code className="text-xs text-muted">{file}</code>
         <div className="min-w-0 grow truncate">
-          <Problem of={typed} />
+          <Problem of={{ problem: isOutdated ? OUTDATED : draft?.refusal }} />
         </div>
-        {typed.text !== shown && (
-          <button
-            type="button"
-            className="link"
-            onMouseDown={(event) => event.preventDefault()}
-            onClick={() => typed.save(shown)}
-          >
-            Discard what you typed
-          </button>
-        )}
+        {isOutdated && <DraftButton label="Overwrite it" onClick={() => sourceDrafts.overwrite().then(render)} />}
+        {draft && <DraftButton label="Discard what you typed" onClick={discard} />}
         <IconButton
           label={isOpen ? 'Hide the source' : 'Show the source'}
           Icon={isOpen ? ChevronDown : ChevronUp}
@@ -49,11 +56,11 @@ export function SourcePane({ file, document: { text, indent, lineEnd }, span }: 
           <CodeEditor
             isFile
             label={`The text of ${file}`}
-            value={typed.text}
+            value={draft?.text ?? saved}
             indent={indent}
-            shows={start === undefined || end === undefined ? undefined : [start, end]}
-            onChange={typed.type}
-            onDone={() => typed.save()}
+            shows={draft || start === undefined || end === undefined ? undefined : [start, end]}
+            onChange={type}
+            onDone={() => sourceDrafts.save().then(render)}
           />
         </div>
       )}
@@ -61,14 +68,11 @@ export function SourcePane({ file, document: { text, indent, lineEnd }, span }: 
   );
 }
 
-/** As the editor holds it. */
-function plain(text: string): string {
-  return text.replace(/\r\n?/g, '\n');
-}
-
-/** All around the change keeps its line ends, even where the file mixes them. */
-function withChange(text: string, before: string, after: string, lineEnd: string): string {
-  const { from = 0, to = 0, insert = '' } = difference(before, after) ?? {};
-  const characters = text.match(/\r\n|./gs) ?? [];
-  return characters.slice(0, from).join('') + insert.replaceAll('\n', lineEnd) + characters.slice(to).join('');
+/** It leaves the focus in the editor, which would save the draft if it lost that. */
+function DraftButton({ label, onClick }: { label: string; onClick(): void }): ReactNode {
+  return (
+    <button type="button" className="link shrink-0" onMouseDown={(event) => event.preventDefault()} onClick={onClick}>
+      {label}
+    </button>
+  );
 }

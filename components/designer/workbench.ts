@@ -2,6 +2,7 @@ import { createContext, useContext, useEffect, useState } from 'react';
 import type { Gesture } from '@/lib/designer/gestures/gesture';
 import type { ToolView } from '@/lib/designer/gestures/tools';
 import { Connection, type DesignerState } from './connection';
+import { SourceDrafts } from './source-drafts';
 
 /** A save in an editor must show within a second. */
 const POLL_INTERVAL_MS = 300;
@@ -14,6 +15,7 @@ export type Held =
 /** What all panes of the designer share. */
 export interface Workbench extends DesignerState {
   readonly connection: Connection;
+  readonly sourceDrafts: SourceDrafts;
   readonly held: Held | undefined;
   readonly notice: string | undefined;
   hold(held: Held | undefined): void;
@@ -31,6 +33,7 @@ export function useWorkbench(): Workbench {
 export function useNewWorkbench(service: string | undefined): Workbench {
   const [, setState] = useState<DesignerState>();
   const [connection] = useState(() => new Connection(service, setState));
+  const [sourceDrafts] = useState(() => new SourceDrafts(connection));
   const [holding, setHolding] = useState<{ held: Held | undefined; epoch: number }>();
   const [notice, setNotice] = useState<string>();
   const { state } = connection;
@@ -51,6 +54,7 @@ export function useNewWorkbench(service: string | undefined): Workbench {
   return {
     ...state,
     connection,
+    sourceDrafts,
     notice,
     setNotice,
     held: holding?.epoch === epoch ? holding.held : undefined,

@@ -206,3 +206,26 @@ test('a save in an editor shows, and while the file does not parse the last pict
   await box('Deadline').waitFor();
   expect(text()).toBe(good);
 });
+
+test('what is typed in the source pane outlasts a save in an editor, and replaces that only when told to', async () => {
+  const [good, source] = [text(), page.getByRole('region', { name: 'Source' })];
+  const editor = page.getByLabel(`The text of ${FILE}`);
+  const typeOverASave = async (title) => {
+    await editor.press('Control+Home');
+    await page.keyboard.insertText('// Mine\n');
+    project.save(FILE, good.replace("'Deadline'", `'${title}'`));
+    await box(title).waitFor();
+    expect(await editor.innerText()).toContain('// Mine');
+    await source.getByText('The file has changed since you began to type.').waitFor();
+  };
+
+  await typeOverASave('Last day');
+  await source.getByRole('button', { name: 'Discard what you typed' }).click();
+  await expect.poll(() => editor.innerText()).not.toContain('// Mine');
+
+  await typeOverASave('First day');
+  await editor.blur();
+  await gesture(() => source.getByRole('button', { name: 'Overwrite it' }).click());
+  expect(text()).toBe(`// Mine\n${good.replace("'Deadline'", "'Last day'")}`);
+  expect(await source.getByRole('alert').count()).toBe(0);
+});

@@ -12,6 +12,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 import { Connection } from '../../components/designer/connection.ts';
+import { SourceDrafts } from '../../components/designer/source-drafts.ts';
 import { Designer } from '../../lib/designer/designer.ts';
 import { answer } from '../../lib/designer/http.ts';
 import { newFolder } from '../support/processes.ts';
@@ -33,7 +34,10 @@ async function opened(files, prepare = (_folder) => {}) {
   await page.ask();
   const gaps = () => Object.values(page.state.picture.items).filter(({ is }) => is === 'gap');
   return {
-    ...{ folder, page, gaps },
+    folder,
+    page,
+    gaps,
+    drafts: new SourceDrafts(page),
     read: (name = 'order.ts') => readFileSync(join(folder, name), 'utf8'),
     save: (text, name = 'order.ts') => writeFileSync(join(folder, name), text),
     act: (gesture) => page.act(gesture, page.state.epoch),
@@ -125,6 +129,47 @@ test('each service keeps its undo history while another is open, unless its file
   save(serviceWith('w.persist(),'));
   await page.open('order.ts#0');
   expect([await page.undo(), read()]).toEqual([undefined, serviceWith('w.persist(),')]);
+});
+
+test.for([
+  ['a save in an editor', ({ save, page }) => page.ask(save(serviceWith('w.persist(),')))],
+  ['a save that the page has not seen yet', ({ save }) => save(serviceWith('w.persist(),'))],
+  ['a gesture', ({ dropStep }) => dropStep()],
+  ['a change of a property', ({ act }) => act({ kind: 'set', at: 'service/name', text: 'Sale' })],
+])('a draft in the source pane outlasts %s, and replaces that only when told to', async ([, change]) => {
+  const project = await opened({ 'order.ts': serviceWith() });
+  const { page, drafts, read } = project;
+  const typed = serviceWith("w.delay('1h'),");
+  drafts.type(typed);
+  await change(project);
+  const changed = read();
+  await drafts.save();
+  expect([drafts.current.text, drafts.isOutdated, read()]).toEqual([typed, true, changed]);
+
+  await drafts.overwrite();
+  expect([drafts.current, read()]).toEqual([undefined, typed]);
+  expect([await page.undo(), read()]).toEqual([undefined, changed]);
+});
+
+test('a draft that is refused stays with its file while another is open', async () => {
+  const { page, drafts } = await opened({ 'a.ts': serviceWith(), 'order.ts': serviceWith() });
+  drafts.type(serviceWith('w.step(,'));
+  await drafts.save();
+  await page.open('order.ts#0');
+  expect(drafts.current).toBeUndefined();
+  await page.open('a.ts#0');
+  expect(drafts.current).toMatchObject({ text: serviceWith('w.step(,'), refusal: expect.stringContaining('Line 11') });
+});
+
+test("what is typed while a draft is being saved is saved next, with the file's line ends", async () => {
+  const withCrlf = (text) => text.replaceAll('\n', '\r\n');
+  const { drafts, read } = await opened({ 'order.ts': withCrlf(serviceWith()) });
+  drafts.type(serviceWith('w.persist(),'));
+  void drafts.save();
+  await Promise.resolve();
+  drafts.type(serviceWith('w.persist(),', 'w.persist(),'));
+  await drafts.save();
+  expect([drafts.current, read()]).toEqual([undefined, withCrlf(serviceWith('w.persist(),', 'w.persist(),'))]);
 });
 
 test('the second of two quick deletes does not take the activity that has moved into the place of the first', async () => {
