@@ -6,8 +6,19 @@ import { isPortable } from './portable-pattern.ts';
 const PLACE = '#/components/schemas/';
 
 const HOLD_SCHEMAS = [
-  ...['allOf', 'anyOf', 'oneOf', 'not', 'if', 'then', 'else', 'items', 'prefixItems', 'contains'],
-  ...['additionalProperties', 'propertyNames', 'contentSchema'],
+  'allOf',
+  'anyOf',
+  'oneOf',
+  'not',
+  'if',
+  'then',
+  'else',
+  'items',
+  'prefixItems',
+  'contains',
+  'additionalProperties',
+  'propertyNames',
+  'contentSchema',
 ];
 const HOLD_SCHEMAS_BY_NAME = ['properties', 'patternProperties', 'dependentSchemas'];
 

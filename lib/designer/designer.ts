@@ -2,7 +2,7 @@ import { basename, dirname } from 'node:path';
 import type { FSWatcher } from 'chokidar';
 import { applyGesture } from './gestures/apply.ts';
 import type { Gesture } from './gestures/gesture.ts';
-import { type Surroundings, toolsOf } from './gestures/tools.ts';
+import { type ProjectContext, toolsOf } from './gestures/tools.ts';
 import { LOADING, type LoadReport } from './load-report.ts';
 import { type Defined, labelOf } from './model/catalogue.ts';
 import { Draft } from './model/draft.ts';
@@ -18,10 +18,10 @@ import { pictureOf } from './view/picture.ts';
 import { statusOf } from './view/status.ts';
 import type { Document, OpenService, View } from './view/view.ts';
 
-const SECOND_LOOK_MS = 100;
+const SECOND_READ_MS = 100;
 
-/** What a page has before it. */
-export interface Seen {
+/** What the page shows at the moment of its request. */
+export interface PageState {
   /** The first service unless given. */
   readonly service?: string | undefined;
   readonly revision?: string | undefined;
@@ -35,7 +35,7 @@ export class Designer {
   private readonly typeCheck: TypeCheck;
   private readonly config: string;
   private watcher: FSWatcher | undefined;
-  /** The one that was last used. A page asks for it again and again. */
+  /** The draft that was last used, which is kept because the page polls for the same one. */
   private draft: Draft | undefined;
 
   private constructor(config: string) {
@@ -51,8 +51,8 @@ export class Designer {
     designer.watcher = await watchProject(files.folder, home, (_event, path) => {
       if (!isTypeScript(path)) return;
       // The watcher says nothing of a second write that follows at once, as when an editor first empties the file.
-      project.look(files.nameOf(path));
-      setTimeout(() => project.look(files.nameOf(path)), SECOND_LOOK_MS).unref();
+      project.refresh(files.nameOf(path));
+      setTimeout(() => project.refresh(files.nameOf(path)), SECOND_READ_MS).unref();
       typeCheck.runSoon();
     });
     return designer;
@@ -67,10 +67,10 @@ export class Designer {
     this.project.note(report);
   }
 
-  view(seen: Seen): View {
+  view(page: PageState): View {
     // The watcher may not have told of a save yet.
-    const wanted = seen.service ?? this.project.services[0]?.id;
-    if (wanted) this.project.look(this.files.nameOf(this.files.pathOf(wanted.replace(/#\d+$/, ''))));
+    const wanted = page.service ?? this.project.services[0]?.id;
+    if (wanted) this.project.refresh(this.files.nameOf(this.files.pathOf(wanted.replace(/#\d+$/, ''))));
     const { services } = this.project;
     const service = services.find(({ id }) => id === wanted);
     const file = service && this.files.read(service.file);
@@ -78,24 +78,23 @@ export class Designer {
     return {
       services: services.map((own) => ({
         id: own.id,
-        file: own.file,
         label: labelOf(own) + (hasNamesake(own) && own.version ? `, version ${own.version}` : ''),
       })),
       applications: applicationsIn(this.files.read(this.config)?.source),
-      open: service && file && this.opened(service, file, service.id === seen.service ? seen : {}),
+      open: service && file && this.opened(service, file, service.id === page.service ? page : {}),
     };
   }
 
   /** Returns the address that is to be selected, if the gesture says. */
-  edit(seen: Seen, gesture: Gesture): string | undefined {
-    const service = this.project.services.find(({ id }) => id === seen.service);
+  edit(page: PageState, gesture: Gesture): string | undefined {
+    const service = this.project.services.find(({ id }) => id === page.service);
     const file = service && this.files.read(service.file);
-    if (!service || !file || file.revision !== seen.revision) throw stale();
+    if (!service || !file || file.revision !== page.revision) throw stale();
     const problem = problemWith(file);
     // What does not parse can still be put right in the source pane.
     if (problem && !(gesture.kind === 'rewrite' && file.isUtf8)) throw new Refusal(problem);
 
-    const { draft, focus } = applyGesture(this.draftOf(service, file), gesture, this.surroundingsOf(service));
+    const { draft, focus } = applyGesture(this.draftOf(service, file), gesture, this.contextOf(service));
     if (draft.source.text === file.source.text) return focus;
     this.files.replace(service.file, file.revision, draft.source);
     this.draft = draft;
@@ -109,28 +108,34 @@ export class Designer {
     return id;
   }
 
-  /** The watchers will say so too, but a page must not be shown the findings on the old text until then. */
+  /** The watchers will report the change too, but until then the page must not be shown the mistakes of the old text. */
   private changed(file: string): void {
-    this.project.look(file);
+    this.project.refresh(file);
     this.project.note(LOADING);
     this.typeCheck.runSoon();
   }
 
-  private opened(service: Defined, file: File, { revision, selected = 'service' }: Seen): OpenService {
+  private opened(service: Defined, file: File, { revision, selected = 'service' }: PageState): OpenService {
     const { project } = this;
-    const surroundings = this.surroundingsOf(service);
+    const context = this.contextOf(service);
     const problem = problemWith(file);
     const draft = problem ? undefined : this.draftOf(service, file);
     const { indent, lineEnd } = draft?.style ?? new Style(file.source);
     const document = (): Document => ({
-      ...{ text: file.source.text, indent, lineEnd, problem },
-      picture: draft && pictureOf(draft, surroundings),
+      text: file.source.text,
+      indent,
+      lineEnd,
+      problem,
+      picture: draft && pictureOf(draft, context),
     });
     return {
-      ...{ id: service.id, file: service.file, revision: file.revision, selected },
+      id: service.id,
+      file: service.file,
+      revision: file.revision,
+      selected,
       document: file.revision === revision ? undefined : document(),
-      tools: toolsOf(surroundings),
-      form: draft && new Forms(draft, surroundings, project.outlineOf(service)).of(selected),
+      tools: toolsOf(context),
+      form: draft && new Forms(draft, context, project.outlineOf(service)).of(selected),
       status: statusOf(draft, {
         report: project.report,
         loaded: project.loadedAs(service),
@@ -145,7 +150,7 @@ export class Designer {
     return this.draft;
   }
 
-  private surroundingsOf({ file }: Defined): Surroundings {
+  private contextOf({ file }: Defined): ProjectContext {
     const { project } = this;
     return {
       file,

@@ -1,4 +1,4 @@
-// The designer's one route. It writes code that will run, so it asks more than any other.
+// The designer's one route. It writes code that will run, so it checks its callers more strictly than any other.
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { z } from 'zod';
 import { parseJson, readBody, UnreadableBody } from '../wire/body.ts';
@@ -22,7 +22,7 @@ const requestSchema = z.strictObject({
 
 export type DesignerRequest = z.output<typeof requestSchema>;
 
-/** A gesture that is refused still gets the view, which may be the reason. */
+/** A refusal comes with the view too, since the reason may be that the file has changed. */
 export interface DesignerAnswer extends View {
   readonly refusal?: string;
 }
@@ -66,13 +66,13 @@ export function answer(
   { designer, terminateStranded }: Omit<DesignerServices, 'isAdministrator'>,
   asked: DesignerRequest,
 ): DesignerAnswer {
-  const { gesture, create, ...seen } = asked;
+  const { gesture, create, ...page } = asked;
   try {
     if (asked.terminateStranded) terminateStranded();
     if (create) return designer.view({ service: designer.create(create) });
-    return designer.view({ ...seen, selected: (gesture && designer.edit(seen, gesture)) ?? seen.selected });
+    return designer.view({ ...page, selected: (gesture && designer.edit(page, gesture)) ?? page.selected });
   } catch (error) {
-    if (error instanceof Refusal) return { ...designer.view(seen), refusal: error.message };
+    if (error instanceof Refusal) return { ...designer.view(page), refusal: error.message };
     throw error;
   }
 }

@@ -24,7 +24,8 @@ export interface Description {
   readonly parts: Group | Entries;
   /** What the toolbox offers of it. */
   readonly tools: readonly Tool[];
-  readonly graph?: GraphWords;
+  /** Of a state machine or a flowchart: the property of each state or node that holds the links which leave it. */
+  readonly linksProperty?: string;
 }
 
 export interface Tool {
@@ -44,12 +45,6 @@ export type MessageTemplate = (message: {
   /** Nothing in the service creates instances yet. */
   readonly isFirst: boolean;
 }) => { readonly code: string; readonly declaration: string };
-
-/** The names of the properties that hold a graph's places, and the links that leave each. */
-export interface GraphWords {
-  readonly places: string;
-  readonly links: string;
-}
 
 /** An argument, or a part of one. */
 export type Part = Value | Group | Entries | Inner | Either;

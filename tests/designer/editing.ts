@@ -13,7 +13,7 @@ export function editing(text: string, { others = {}, outlines = {} } = {}) {
     get text() {
       return file.draft.source.text;
     },
-    get surroundings() {
+    get context() {
       const sources = [
         ['service.ts', file.draft.source],
         ...Object.entries(others).map(([name, own]) => [name, new Source(own)]),
@@ -27,10 +27,10 @@ export function editing(text: string, { others = {}, outlines = {} } = {}) {
       };
     },
     get picture() {
-      return pictureOf(file.draft, file.surroundings);
+      return pictureOf(file.draft, file.context);
     },
     make(gesture) {
-      Object.assign(file, applyGesture(file.draft, gesture, file.surroundings));
+      Object.assign(file, applyGesture(file.draft, gesture, file.context));
       return file;
     },
     at(title: string) {
@@ -40,7 +40,7 @@ export function editing(text: string, { others = {}, outlines = {} } = {}) {
     },
     gap: (label: string) => Object.values(file.picture.items).find((item) => item.label === label).place,
     drop: (tool: string, label: string) => file.make({ kind: 'insert', tool, to: file.gap(label) }),
-    formAt: (at: string) => new Forms(file.draft, file.surroundings, outlines.Order).of(at),
+    formAt: (at: string) => new Forms(file.draft, file.context, outlines.Order).of(at),
     form: (title = undefined) => file.formAt(title ? file.at(title) : 'service'),
     property: (title, label) => allProperties(file.form(title).properties).find((own) => own.label === label),
     set: (title, label, value) => file.make({ kind: 'set', at: file.property(title, label).at, text: value }),

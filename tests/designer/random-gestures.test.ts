@@ -62,7 +62,7 @@ function makeOne(file, [kind, first, second]) {
     rows.filter(({ isGap }) => !isGap),
     first,
   );
-  const tools = toolsOf(file.surroundings).filter(({ title }) => title !== 'Sequence');
+  const tools = toolsOf(file.context).filter(({ title }) => title !== 'Sequence');
   const withAt = (put, left = rows) => left.flatMap((row) => (row === gap ? deeper(put, gap.depth) : row));
   const now = () => rowsOf(file.picture);
   const to = items[gap.id].place;

@@ -27,7 +27,7 @@ test('each tool, dropped twice and copied, loads, is named, and passes the type 
   const start = serviceWith("w.try(w.persist(), { catch: { '*': (w) => w.sequence() } }),");
   const file = editing(start, { others: { 'own.ts': OWN } });
   file.make({ kind: 'define', name: 'Print label', to: file.gap('Add to Try: catch *') });
-  const tools = toolsOf(file.surroundings);
+  const tools = toolsOf(file.context);
   for (const { id } of [...tools, ...tools]) file.drop(id, 'Add after Print label');
   file.make({ kind: 'copy', at: file.at('Try'), to: file.gap('Add after Place') });
 

@@ -4,19 +4,19 @@ import { isActivity, isOfType } from '../model/spots.ts';
 import { Refusal } from '../refusal.ts';
 import { withImportsFollowing } from '../text/imports.ts';
 import { Source } from '../text/source.ts';
+import { fromTemplate } from './adapting.ts';
 import { addNamed } from './entries.ts';
 import type { Gesture, Place } from './gesture.ts';
 import { connect, isPlace, removePlace } from './graphs.ts';
-import { withoutAbandoned } from './operations.ts';
-import { copy, move, type Outcome, put, shift, withoutComments, wrap } from './placing.ts';
-import { fromTemplate } from './restating.ts';
-import { define, type Prepared, prepare, type Surroundings } from './tools.ts';
+import { withoutUnreceivedOperations } from './operations.ts';
+import { commentRemovals, copy, move, type Outcome, put, shift, wrap } from './placing.ts';
+import { define, type Prepared, type ProjectContext, prepare } from './tools.ts';
 import { rename, setCode, setText } from './values.ts';
 import { clear, write } from './writing.ts';
 
 /** Throws a `Refusal` if the gesture cannot be made. What it returns always parses. */
-export function applyGesture(draft: Draft, gesture: Gesture, surroundings: Surroundings): Outcome {
-  const { draft: edited, focus } = edit(draft, gesture, surroundings);
+export function applyGesture(draft: Draft, gesture: Gesture, context: ProjectContext): Outcome {
+  const { draft: edited, focus } = edit(draft, gesture, context);
   const { source } = edited;
   const isWhole = gesture.kind === 'rewrite' || source.error;
   const result = isWhole ? source : withImportsFollowing(draft.source, source, draft.style);
@@ -27,16 +27,16 @@ export function applyGesture(draft: Draft, gesture: Gesture, surroundings: Surro
   return { draft: changed, focus };
 }
 
-function edit(draft: Draft, gesture: Gesture, surroundings: Surroundings): Outcome {
+function edit(draft: Draft, gesture: Gesture, context: ProjectContext): Outcome {
   switch (gesture.kind) {
     case 'rewrite':
       return { draft: draft.of(new Source(gesture.text)) };
     case 'insert':
-      return drop(prepare(draft, gesture.tool, surroundings), gesture.to);
+      return drop(prepare(draft, gesture.tool, context), gesture.to);
     case 'define':
       return drop(define(draft, gesture.name), gesture.to);
     case 'wrap': {
-      const { draft: ready, template } = prepare(draft, gesture.tool, surroundings);
+      const { draft: ready, template } = prepare(draft, gesture.tool, context);
       return wrap(ready, gesture.at, fromTemplate(ready, ready.at(gesture.at), template));
     }
     case 'move':
@@ -48,13 +48,13 @@ function edit(draft: Draft, gesture: Gesture, surroundings: Surroundings): Outco
     case 'connect':
       return connect(draft, gesture.at, gesture.to);
     case 'remove':
-      return { draft: withoutAbandoned(draft, remove(draft, gesture.at)) };
+      return { draft: withoutUnreceivedOperations(draft, remove(draft, gesture.at)) };
     case 'add':
       return { draft: addNamed(draft, draft.at(gesture.at), gesture.key, gesture.code).draft };
     case 'rename':
       return { draft: rename(draft, draft.at(gesture.at), gesture.key) };
     case 'set':
-      return { draft: setText(draft, draft.at(gesture.at), gesture.text, surroundings) };
+      return { draft: setText(draft, draft.at(gesture.at), gesture.text, context) };
     case 'code':
       return { draft: setCode(draft, draft.at(gesture.at), gesture.code) };
     case 'field':
@@ -70,6 +70,6 @@ function drop({ draft, template }: Prepared, to: Place): Outcome {
 function remove(draft: Draft, at: string): Draft {
   const spot = draft.at(at);
   if (isPlace(spot)) return removePlace(draft, spot);
-  const bare = isActivity(spot) ? draft.of(draft.source.with(withoutComments(draft, spot))) : draft;
+  const bare = isActivity(spot) ? draft.of(draft.source.with(commentRemovals(draft, spot))) : draft;
   return clear(bare, bare.at(at));
 }

@@ -5,8 +5,9 @@ import { Refusal } from '../refusal.ts';
 import { typedSnippet } from '../text/snippet.ts';
 import { replacing } from '../text/source.ts';
 import { keyOf } from '../text/syntax.ts';
+import { TakenNames } from '../text/taken-names.ts';
+import { fromTemplate } from './adapting.ts';
 import type { Outcome } from './placing.ts';
-import { fromTemplate, TakenNames } from './restating.ts';
 import { addEntry } from './writing.ts';
 
 /** An entry that is given no name or code gets those of its description. */

@@ -16,7 +16,7 @@ export function isPlace({ parent }: Spot): boolean {
 }
 
 export function linksOf(place: Spot): Spot | undefined {
-  return stepTo(place, graphOf(place)?.activity?.description.graph?.links ?? '');
+  return stepTo(place, graphOf(place)?.activity?.description.linksProperty ?? '');
 }
 
 /** Where the graph names this place: as its first, or as where a link leads. */

@@ -6,8 +6,9 @@ import { entriesOf, isActivity, isOfType, type Spot } from '../model/spots.ts';
 import { Refusal } from '../refusal.ts';
 import { replacing } from '../text/source.ts';
 import { childrenOf, keyOf, literalOf, propertyOf, stringOf } from '../text/syntax.ts';
+import { TakenNames } from '../text/taken-names.ts';
+import { fromTemplate } from './adapting.ts';
 import { keysSetBy, suggestedKey } from './keys.ts';
-import { fromTemplate, TakenNames } from './restating.ts';
 import { addEntry, clear } from './writing.ts';
 
 const OPERATIONS = 'service/operations';
@@ -49,15 +50,17 @@ export function assertOperationName(name: string): void {
 export function renameUses(draft: Draft, from: string, to: string): Draft {
   const uses = draft.spots.flatMap((spot) => (isOfType(spot, 'operation') && spot.node) || []);
   const schedules = draft.find('service/schedules')?.node;
-  for (const schedule of schedules ? childrenOf(schedules) : [])
-    uses.push(...[schedule.type === 'Property' && propertyOf(schedule.value, 'operation')].filter((use) => !!use));
+  for (const schedule of schedules ? childrenOf(schedules) : []) {
+    const use = schedule.type === 'Property' && propertyOf(schedule.value, 'operation');
+    if (use) uses.push(use);
+  }
   return draft.changed(
     uses.filter((node) => stringOf(node) === from).map((node) => replacing(node, draft.style.quote(to))),
   );
 }
 
 /** A service does not load with an operation that nothing receives, so one goes with its last receive. */
-export function withoutAbandoned(before: Draft, after: Draft): Draft {
+export function withoutUnreceivedOperations(before: Draft, after: Draft): Draft {
   const receivedIn = ({ spots }: Draft): string[] =>
     spots.filter((spot) => isOfType(spot, 'operation')).flatMap(({ node }) => stringOf(node) ?? []);
   const left = receivedIn(after);

@@ -19,9 +19,9 @@ import { removeItem } from '../text/lists.ts';
 import { codeOf, commentsOf, type Snippet } from '../text/snippet.ts';
 import type { Splice } from '../text/source.ts';
 import { nameOf } from '../text/syntax.ts';
+import { builderRenames, freshNames } from './adapting.ts';
 import type { Place } from './gesture.ts';
-import { builderRenames, freshNames } from './restating.ts';
-import { addEntry, builderAt, clear, whatGoes, write, writing } from './writing.ts';
+import { addEntry, builderAt, clear, outermostRemovable, splicesToWrite, write } from './writing.ts';
 
 /** A draft after a gesture, with the address of what the gesture was about. */
 export interface Outcome {
@@ -59,7 +59,7 @@ export function put(draft: Draft, { at, where }: Place, snippet: Snippet): Requi
     code: `${builderAt(spot)}.${method}(${items.join(', ')})`,
   };
   return {
-    draft: draft.changed([...withoutComments(draft, spot), ...writing(draft, spot, piece)]),
+    draft: draft.changed([...commentRemovals(draft, spot), ...splicesToWrite(draft, spot, piece)]),
     focus: `${at}/${offset}`,
   };
 }
@@ -85,11 +85,17 @@ export function move(draft: Draft, at: string, to: Place): Outcome {
 
   const standIn = `_${randomBytes(4).toString('hex')}`;
   const snippet = snippetAt(draft, spot, builderRenames(spot.node, spot.builders, target));
-  const leaving = [...withoutComments(draft, spot), ...writing(draft, spot, { before: '', code: standIn, after: '' })];
+  const leaving = [
+    ...commentRemovals(draft, spot),
+    ...splicesToWrite(draft, spot, { before: '', code: standIn, after: '' }),
+  ];
   const left = draft.of(draft.source.with(leaving));
   const arrived = put(left, to, snippet);
   const origin = arrived.draft.spots.find(({ node }) => nameOf(node) === standIn) as Spot;
-  return { draft: clear(arrived.draft, origin), focus: afterRemoving(whatGoes(arrived.draft, origin), arrived.focus) };
+  return {
+    draft: clear(arrived.draft, origin),
+    focus: afterRemoving(outermostRemovable(arrived.draft, origin), arrived.focus),
+  };
 }
 
 /** The activity goes into the first place that the new one has for any. */
@@ -97,7 +103,7 @@ export function wrap(draft: Draft, at: string, container: Snippet): Outcome {
   const spot = written(draft.at(at));
   const snippet = snippetAt(draft, spot);
   const piece = draft.typesetter.pieceOf(container, true);
-  const around = draft.changed([...withoutComments(draft, spot), ...writing(draft, spot, piece)]);
+  const around = draft.changed([...commentRemovals(draft, spot), ...splicesToWrite(draft, spot, piece)]);
 
   const outer = around.at(at);
   const [first] = childSpots(outer);
@@ -125,7 +131,7 @@ export function shift(draft: Draft, at: string, by: -1 | 1): Outcome {
 }
 
 /** Removes the comments that belong to an activity. */
-export function withoutComments({ source }: Draft, { anchor, node }: Spot): Splice[] {
+export function commentRemovals({ source }: Draft, { anchor, node }: Spot): Splice[] {
   return anchor && node ? removeComments(source, { start: anchor.start, end: node.end }) : [];
 }
 

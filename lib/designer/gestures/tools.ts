@@ -11,8 +11,9 @@ import { identifierFrom } from '../text/identifier.ts';
 import { localNameOf, moduleOf, withImport } from '../text/imports.ts';
 import { inserting } from '../text/source.ts';
 import { nameOf } from '../text/syntax.ts';
+import { TakenNames } from '../text/taken-names.ts';
+import { fromTemplate } from './adapting.ts';
 import { withOperation } from './operations.ts';
-import { fromTemplate, TakenNames } from './restating.ts';
 
 export interface ToolView {
   readonly id: string;
@@ -25,7 +26,7 @@ export interface ToolView {
 }
 
 /** The file that is being edited, in its project. */
-export interface Surroundings extends Catalogue {
+export interface ProjectContext extends Catalogue {
   readonly file: string;
 }
 
@@ -39,28 +40,36 @@ const BUILT_IN = [...DESCRIPTIONS].flatMap(([method, description]) =>
   description.tools.map((tool) => ({ method, description, tool })),
 );
 
-export function toolsOf({ activities, file }: Surroundings): ToolView[] {
+export function toolsOf({ activities, file }: ProjectContext): ToolView[] {
   const own = activities.filter((activity) => isUsableIn(file, activity));
   return [
     ...BUILT_IN.map(({ method, description, tool: { title, shelf, purpose } }) => ({
-      ...{ id: title, title, shelf, purpose },
+      id: title,
+      title,
+      shelf,
+      purpose,
       kind: description.kind ?? method,
       canWrap: holdsActivity(description.parts),
       isTrigger: description.isTrigger === true,
     })),
     ...own.map((activity) => ({
-      ...{ id: activity.id, title: labelOf(activity), shelf: OWN_SHELF, purpose: `From ${activity.file}.` },
-      ...{ kind: 'step', canWrap: false, isTrigger: false },
+      id: activity.id,
+      title: labelOf(activity),
+      shelf: OWN_SHELF,
+      purpose: `From ${activity.file}.`,
+      kind: 'step',
+      canWrap: false,
+      isTrigger: false,
     })),
   ];
 }
 
-export function prepare(draft: Draft, id: string, surroundings: Surroundings): Prepared {
+export function prepare(draft: Draft, id: string, context: ProjectContext): Prepared {
   const builtIn = BUILT_IN.find(({ tool }) => tool.title === id);
   if (builtIn) return prepareBuiltIn(draft, builtIn.description, builtIn.tool);
-  const activity = surroundings.activities.find((own) => own.id === id);
+  const activity = context.activities.find((own) => own.id === id);
   if (!activity) throw new Refusal('The project no longer has that activity.');
-  const { draft: importing, name } = referTo(draft, surroundings.file, activity);
+  const { draft: importing, name } = referTo(draft, context.file, activity);
   return { draft: importing, template: runOf(draft, name, labelOf(activity), activity.sampleInput) };
 }
 

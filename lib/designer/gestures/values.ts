@@ -14,11 +14,17 @@ import { keyOf, nameOf, stringOf, unwrapped } from '../text/syntax.ts';
 import { renameEntry } from './entries.ts';
 import { isPlace, referencesTo, renameReferences } from './graphs.ts';
 import { renameKeyFinders, renameKeyReads } from './keys.ts';
-import { assertOperationName, declarationOf, operationsOf, renameUses, withoutAbandoned } from './operations.ts';
-import { referTo, type Surroundings } from './tools.ts';
+import {
+  assertOperationName,
+  declarationOf,
+  operationsOf,
+  renameUses,
+  withoutUnreceivedOperations,
+} from './operations.ts';
+import { type ProjectContext, referTo } from './tools.ts';
 import { clear, write } from './writing.ts';
 
-const CONTEXT = [
+const CONTEXT_FIELDS = [
   'vars',
   'request',
   'reply',
@@ -33,7 +39,7 @@ const CONTEXT = [
   'deps',
 ];
 
-export function setText(draft: Draft, spot: Spot, typed: string, surroundings: Surroundings): Draft {
+export function setText(draft: Draft, spot: Spot, typed: string, context: ProjectContext): Draft {
   const { part } = spot;
   const text = typed.trim();
   if (part.is !== 'value') throw new Refusal('That is not a value.');
@@ -58,12 +64,14 @@ export function setText(draft: Draft, spot: Spot, typed: string, surroundings: S
       // A name that is declared chooses that operation, and any other renames the present one.
       const present = declarationOf(draft, stringOf(spot.node));
       assertOperationName(text);
-      return present && !declarationOf(draft, text) ? rename(draft, present, text) : withoutAbandoned(draft, quoted());
+      return present && !declarationOf(draft, text)
+        ? rename(draft, present, text)
+        : withoutUnreceivedOperations(draft, quoted());
     }
     case 'service':
-      return setService(draft, spot, text, surroundings);
+      return setService(draft, spot, text, context);
     case 'call':
-      return withRequest(quoted(), spot.address, surroundings);
+      return withRequest(quoted(), spot.address, context);
     default:
       throw new Refusal('That is written as code.');
   }
@@ -108,7 +116,7 @@ export function definedAt(
 function asFunction({ part }: Spot, typed: string): string {
   const { source, node } = parseExpression(typed);
   const { type } = unwrapped(node);
-  const taken = CONTEXT.filter((name) => source.names.used.has(name) && !source.names.bound.has(name));
+  const taken = CONTEXT_FIELDS.filter((name) => source.names.used.has(name) && !source.names.bound.has(name));
   const isValue = taken.length > 0 || type === 'ObjectExpression' || type === 'ArrayExpression' || type === 'Literal';
   const wantsFunction = part.is === 'value' && /^(async )?\([{)].*=>/.test(part.example);
   if (!wantsFunction || !isValue || type.endsWith('FunctionExpression')) return typed;
@@ -126,24 +134,24 @@ function renameActivity(draft: Draft, spot: Spot, name: string): Draft {
   return renameReferences(renamed, named('reference', stringOf(spot.node), renamed), name);
 }
 
-function setService(draft: Draft, spot: Spot, id: string, surroundings: Surroundings): Draft {
-  const service = surroundings.services.find((own) => own.id === id);
+function setService(draft: Draft, spot: Spot, id: string, context: ProjectContext): Draft {
+  const service = context.services.find((own) => own.id === id);
   if (!service) throw new Refusal('The project no longer has that service.');
-  const { draft: importing, name } = referTo(draft, surroundings.file, service);
+  const { draft: importing, name } = referTo(draft, context.file, service);
   const chosen = write(importing, importing.at(spot.address), { code: name });
 
-  const operations = Object.entries(surroundings.outlineOf(service)?.operations ?? {});
+  const operations = Object.entries(context.outlineOf(service)?.operations ?? {});
   const [first] = operations.find(([, { createsInstance }]) => createsInstance) ?? [];
   const call = chosen.at(`${spot.parent?.address}/operation`);
-  return first ? setText(chosen, call, first, surroundings) : chosen;
+  return first ? setText(chosen, call, first, context) : chosen;
 }
 
 /** A request that is still empty gets the fields of the operation that is now called. */
-function withRequest(draft: Draft, call: string, surroundings: Surroundings): Draft {
+function withRequest(draft: Draft, call: string, context: ProjectContext): Draft {
   const { parent, node } = draft.at(call);
-  const service = definedAt(draft, stepTo(parent, 'to'), surroundings.services, surroundings.file);
+  const service = definedAt(draft, stepTo(parent, 'to'), context.services, context.file);
   const request = stepTo(parent, 'request');
-  const schema = service && surroundings.outlineOf(service)?.operations[stringOf(node) ?? '']?.request;
+  const schema = service && context.outlineOf(service)?.operations[stringOf(node) ?? '']?.request;
   const isEmpty = request?.node && draft.source.slice(request.node) === '() => ({})';
   return schema && isEmpty ? write(draft, request, { code: `() => (${emptyValueOf(schema, draft.style)})` }) : draft;
 }

@@ -18,14 +18,14 @@ import { insertItem, type List, removeItem } from '../text/lists.ts';
 import { codeOf, type Snippet } from '../text/snippet.ts';
 import { inserting, replacing, type Splice } from '../text/source.ts';
 import type { Piece } from '../text/typesetter.ts';
-import { fromTemplate } from './restating.ts';
+import { fromTemplate } from './adapting.ts';
 
 /** Puts code in a spot, in place of what is there. The objects around a spot that is not written yet come with it. */
 export function write(draft: Draft, spot: Spot, snippet: Snippet, needsOwnLine = false): Draft {
-  return draft.changed(writing(draft, spot, draft.typesetter.pieceOf(snippet, needsOwnLine)));
+  return draft.changed(splicesToWrite(draft, spot, draft.typesetter.pieceOf(snippet, needsOwnLine)));
 }
 
-export function writing(draft: Draft, spot: Spot, piece: Piece): Splice[] {
+export function splicesToWrite(draft: Draft, spot: Spot, piece: Piece): Splice[] {
   const { node, item, anchor, parent, step } = spot;
   const { before, code, after } = piece;
   const asFunction = `(${builderAt(spot)}) => ${before}${code}${after}`;
@@ -44,7 +44,7 @@ export function writing(draft: Draft, spot: Spot, piece: Piece): Splice[] {
     const isNeeded = !own.part.isOptional && own.part.is === 'value';
     return own === spot ? entry : isNeeded ? `${own.step}: ${fromTemplate(draft, parent, own.part.example).code}` : [];
   });
-  return writing(draft, parent, { before: '', code: enclosed(parent.part, entries.join(', ')), after: '' });
+  return splicesToWrite(draft, parent, { before: '', code: enclosed(parent.part, entries.join(', ')), after: '' });
 }
 
 /** Adds an entry to a list or a map, at its end unless told. `entry` may hold pieces. */
@@ -53,7 +53,9 @@ export function addEntry(draft: Draft, holder: Spot, entry: string, index = entr
   // What is defined elsewhere is kept by spreading it.
   if (holder.node && holder.part.is === 'schema') throw new Refusal('This schema is code. Change it as such.');
   const kept = holder.node ? `...${draft.typesetter.inline({ code: codeOf(draft.source, holder.node) })}, ` : '';
-  return draft.changed(writing(draft, holder, { before: '', code: enclosed(holder.part, kept + entry), after: '' }));
+  return draft.changed(
+    splicesToWrite(draft, holder, { before: '', code: enclosed(holder.part, kept + entry), after: '' }),
+  );
 }
 
 /** Takes a spot's code out, and with it what that leaves empty. An activity that must be there becomes an empty sequence. */
@@ -62,7 +64,7 @@ export function clear(draft: Draft, spot: Spot): Draft {
   if (!node || !parent) return draft;
   if (spot.step === NAMING) return unnamed(draft, parent);
 
-  const gone = whatGoes(draft, spot);
+  const gone = outermostRemovable(draft, spot);
   const list = gone?.parent?.list;
   if (list && gone.item) return draft.changed(removeItem(draft.source, list, list.items.indexOf(gone.item)));
   if (isActivity(spot)) return write(draft, spot, fromTemplate(draft, spot, EMPTY));
@@ -70,14 +72,14 @@ export function clear(draft: Draft, spot: Spot): Draft {
   throw new Refusal(`${'label' in part ? part.label : 'This'} cannot be left empty.`);
 }
 
-/** The outermost spot that has nothing to say without this one. Nothing, if this one must stay. */
-export function whatGoes(draft: Draft, spot: Spot, content = spot.node): Spot | undefined {
+/** What to remove to remove this spot: itself, or the outermost spot that it would leave empty. Nothing, if it must stay. */
+export function outermostRemovable(draft: Draft, spot: Spot, content = spot.node): Spot | undefined {
   const { parent } = spot;
   const isAlone = parent?.list?.items.length === 1;
   const mayGo = content !== undefined && canGo(draft, spot, content);
   // A branch is nothing without its trigger.
   const takesParent = isAlone && (mayGo ? isDispensable(parent) : isBranch(parent));
-  return (takesParent && whatGoes(draft, parent, content)) || (mayGo ? spot : undefined);
+  return (takesParent && outermostRemovable(draft, parent, content)) || (mayGo ? spot : undefined);
 }
 
 export function builderAt({ builders }: Spot): string {
@@ -94,7 +96,7 @@ function canGo({ source }: Draft, spot: Spot, content: Node): boolean {
   return anchor?.type !== 'ReturnStatement' && commentsOf(item) === commentsOf(content);
 }
 
-/** It says nothing once it is empty. */
+/** Whether leaving it out means the same as leaving it empty. */
 function isDispensable(spot: Spot): boolean {
   return !isEntry(spot) && (isActivity(spot) ? isPlainSequence(spot) : spot.part.is !== 'schema');
 }

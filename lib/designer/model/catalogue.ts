@@ -45,7 +45,11 @@ export function definedIn(file: string, source: Source): Defined[] {
         const version = propertyOf(options, 'version');
         const taker = propertyOf(options, definer === 'defineActivity' ? 'run' : 'variables');
         return {
-          ...{ definer, variable, isExported, file, index },
+          definer,
+          variable,
+          isExported,
+          file,
+          index,
           id: `${file}${kind === 0 ? '#' : '#activity-'}${index}`,
           name: stringOf(propertyOf(options, 'name')),
           version: version ? Number(literalOf(version)) || undefined : 1,

@@ -1,4 +1,4 @@
-// Lays a description over the code, which makes its spots.
+// Matches the code against a description, and makes a spot for each of the description's parts.
 import type { Node } from 'oxc-parser';
 import { NAME, optional, type Part } from '../../workflow/description.ts';
 import { type List, listOf } from '../text/lists.ts';

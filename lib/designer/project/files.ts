@@ -17,11 +17,11 @@ import { Refusal } from '../refusal.ts';
 import { Source } from '../text/source.ts';
 import { isIgnored, isTypeScript } from './watcher.ts';
 
-export const LARGEST_FILE = 1024 * 1024;
+const LARGEST_FILE = 1024 * 1024;
 
 export interface File {
   readonly source: Source;
-  /** Stands for its bytes. */
+  /** A hash of its bytes. */
   readonly revision: string;
   /** Any other file would be damaged by being written back. */
   readonly isUtf8: boolean;

@@ -2,7 +2,6 @@
 import type { Node } from 'oxc-parser';
 import { NAME_PATTERN, NAME_RULE } from '../../workflow/definition/mistakes.ts';
 import { applyGesture } from '../gestures/apply.ts';
-import { TakenNames } from '../gestures/restating.ts';
 import { declarationsIn } from '../model/declarations.ts';
 import { Draft } from '../model/draft.ts';
 import { Refusal } from '../refusal.ts';
@@ -12,6 +11,7 @@ import { insertItem, listOf } from '../text/lists.ts';
 import { Source } from '../text/source.ts';
 import { Style } from '../text/style.ts';
 import { keyOf, propertyOf, unwrapped } from '../text/syntax.ts';
+import { TakenNames } from '../text/taken-names.ts';
 import { Typesetter } from '../text/typesetter.ts';
 import type { Files } from './files.ts';
 import type { Project } from './project.ts';
@@ -53,7 +53,7 @@ export function createService(files: Files, project: Project, configFile: string
     files.remove(file);
     throw error;
   }
-  project.look(file);
+  project.refresh(file);
   return `${file}#0`;
 }
 

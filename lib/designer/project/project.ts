@@ -25,8 +25,8 @@ export class Project implements Catalogue {
     return this.all().filter(({ definer }) => definer !== 'defineService');
   }
 
-  /** One file that cannot be read must not keep the designer from the others. */
-  look(name: string): void {
+  /** Reads a file again. One that cannot be read must not keep the designer from the others. */
+  refresh(name: string): void {
     try {
       this.read(name);
     } catch (error) {
@@ -62,7 +62,7 @@ export class Project implements Catalogue {
     if (!file || !mayDeclare(file.source.text)) this.defined.delete(name);
     else if (!file.source.error) this.defined.set(name, definedIn(name, file.source));
     else if (!this.defined.has(name) && /\bdefineService\s*\(/.test(file.source.text))
-      this.defined.set(name, [unread(name)]);
+      this.defined.set(name, [unparsedService(name)]);
   }
 
   private all(): Defined[] {
@@ -70,7 +70,7 @@ export class Project implements Catalogue {
   }
 }
 
-function unread(file: string): Defined {
+function unparsedService(file: string): Defined {
   const unknown = { name: undefined, version: undefined, variable: undefined, sampleInput: undefined };
   return { ...unknown, id: `${file}#0`, file, index: 0, definer: 'defineService', isExported: false };
 }

@@ -2,12 +2,12 @@ import { execFile } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { dirname, join, resolve } from 'node:path';
 
-/** Edits often come in a run. */
-const SETTLE = 400;
+/** Edits often come in quick succession, and only the last needs checking. */
+const DEBOUNCE_MS = 400;
 const ERROR = /^(.+?)\((\d+),(\d+)\): error TS\d+: (.*(?:\r?\n +.*)*)/gm;
 const LONGEST_TYPE = 90;
 
-interface TypeError {
+interface CompilerError {
   readonly path: string;
   readonly line: number;
   readonly column: number;
@@ -16,7 +16,7 @@ interface TypeError {
 
 /** Runs the project's own TypeScript compiler, if it has one, after each change. */
 export class TypeCheck {
-  result: { readonly state: 'running' | 'done' | 'absent'; readonly errors: readonly TypeError[] } = {
+  result: { readonly state: 'running' | 'done' | 'absent'; readonly errors: readonly CompilerError[] } = {
     state: 'absent',
     errors: [],
   };
@@ -40,14 +40,16 @@ export class TypeCheck {
       execFile(process.execPath, [compiler, '--noEmit', '--pretty', 'false'], options, (error, output) => {
         if (signal.aborted) return;
         const errors = Array.from(output.matchAll(ERROR), ([, file = '', line, column, text = '']) => ({
-          ...{ path: resolve(this.folder, file), line: Number(line), column: Number(column) },
+          path: resolve(this.folder, file),
+          line: Number(line),
+          column: Number(column),
           text: inShort(text),
         }));
         // It fails with no error in a file if the project has no tsconfig.json.
         this.result = { state: error && errors.length === 0 ? 'absent' : 'done', errors };
       });
     };
-    setTimeout(() => signal.aborted || run(), SETTLE).unref();
+    setTimeout(() => signal.aborted || run(), DEBOUNCE_MS).unref();
   }
 
   stop(): void {

@@ -8,8 +8,20 @@ import { Typesetter } from './typesetter.ts';
 
 /** What code in a service may use of Perdure, and gets imported by itself. */
 const LIBRARY = [
-  ...['z', 'dateTime', 'decimal', 'int64', 'binary', 'sensitive', 'xml', 'xpath', 'Fault', 'parseDuration'],
-  ...['defineActivity', 'defineComposite', 'defineContract', 'needs'],
+  'z',
+  'dateTime',
+  'decimal',
+  'int64',
+  'binary',
+  'sensitive',
+  'xml',
+  'xpath',
+  'Fault',
+  'parseDuration',
+  'defineActivity',
+  'defineComposite',
+  'defineContract',
+  'needs',
 ];
 
 /** Imports what an edit has begun to use of Perdure, and drops the imports whose last use it has taken away. */

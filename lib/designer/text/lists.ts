@@ -39,7 +39,7 @@ export function insertItem(source: Source, style: Style, list: List, index: numb
   if (!beside) return [insertOnlyItem(source, style, list, code)];
 
   const { start, end, comma, trailing } = extentOf(source, beside);
-  const blank = isAiry(source, list) ? style.lineEnd : '';
+  const blank = hasBlankLinesBetweenItems(source, list) ? style.lineEnd : '';
   const newLine = blank + style.lineEnd + source.indentAt(start);
   const space = source.startsLine(start) || (!after && trailing.length > 0) ? newLine : ' ';
   if (after) return [inserting(start, `${code},${space}`)];
@@ -86,7 +86,7 @@ function insertOnlyItem(source: Source, style: Style, list: List, code: string):
 }
 
 /** Whether a blank line stands between any two of its items. */
-function isAiry(source: Source, { items }: List): boolean {
+function hasBlankLinesBetweenItems(source: Source, { items }: List): boolean {
   const gaps = items.slice(1).map((item, index) => source.text.slice(items[index]?.end, item.start));
   return gaps.length > 0 && gaps.every((gap) => /\n\s*\n/.test(gap));
 }

@@ -4,7 +4,7 @@ import type { Entries, Value } from '../../workflow/description.ts';
 import { isPlace } from '../gestures/graphs.ts';
 import { keysSetBy, suggestedKey } from '../gestures/keys.ts';
 import { declarationOf, operationsOf } from '../gestures/operations.ts';
-import type { Surroundings } from '../gestures/tools.ts';
+import type { ProjectContext } from '../gestures/tools.ts';
 import { definedAt } from '../gestures/values.ts';
 import { isUsableIn, labelOf } from '../model/catalogue.ts';
 import type { Draft } from '../model/draft.ts';
@@ -32,12 +32,12 @@ const PLAIN_TYPES = ['text', 'name', 'reference', 'place', 'operation', 'call', 
 
 export class Forms {
   private readonly draft: Draft;
-  private readonly surroundings: Surroundings;
+  private readonly context: ProjectContext;
   private readonly outline: Outline | undefined;
 
-  constructor(draft: Draft, surroundings: Surroundings, outline: Outline | undefined) {
+  constructor(draft: Draft, context: ProjectContext, outline: Outline | undefined) {
     this.draft = draft;
-    this.surroundings = surroundings;
+    this.context = context;
     this.outline = outline;
   }
 
@@ -53,7 +53,7 @@ export class Forms {
       const entries = this.entries(spot.parent as Spot, spot.parent?.part as Entries, [spot]);
       return { title: keyOf(spot.item) ?? '', properties: [{ ...entries, label: '', canAdd: false }], completions };
     }
-    const title = titleOf(draft, spot, this.surroundings);
+    const title = titleOf(draft, spot, this.context);
     if (spot.activity) return { title, purpose: toolOf(spot)?.purpose, properties: this.ofActivity(spot), completions };
     const purpose = 'Code that makes activities. The designer does not look inside it.';
     return { title, purpose, properties: [this.asCode(spot, 'Code')], completions };
@@ -106,13 +106,18 @@ export class Forms {
       const branch = isBranch && [entry, ...entry.inner].find(isActivity);
       return {
         at: entry.address,
-        key: branch ? titleOf(this.draft, branch, this.surroundings) : keyOf(entry.item),
+        key: branch ? titleOf(this.draft, branch, this.context) : keyOf(entry.item),
         properties: isWhole ? this.properties(entry) : isBranch ? [] : [this.asCode(entry, 'Code')],
       };
     });
     const isKeys = item.is === 'value' && item.type.endsWith('Key');
     return {
-      ...{ is, at: holder.address, label, hint, noun, entries },
+      is,
+      at: holder.address,
+      label,
+      hint,
+      noun,
+      entries,
       keyLabel: key?.label,
       canAdd: template !== undefined,
       keys: isKeys ? this.keys(holder, item) : undefined,
@@ -139,7 +144,9 @@ export class Forms {
     const text = PLAIN_TYPES.includes(type) && isFitting && !/[\r\n]/.test(plain ?? '') ? plain : undefined;
     return {
       ...this.asCode(spot, label),
-      ...{ type, hint, example },
+      type,
+      hint,
+      example,
       text: type === 'service' ? this.serviceAt(spot) : text,
       field: type === 'field' && node ? fieldAt(this.draft.source, node) : undefined,
       choices: this.choicesFor(spot, type),
@@ -152,24 +159,21 @@ export class Forms {
   }
 
   private serviceAt(spot: Spot | undefined): string {
-    return definedAt(this.draft, spot, this.surroundings.services, this.surroundings.file)?.id ?? '';
+    return definedAt(this.draft, spot, this.context.services, this.context.file)?.id ?? '';
   }
 
   private choicesFor(spot: Spot, type: Value['type']): Choice[] | undefined {
-    const { draft, surroundings } = this;
+    const { draft, context } = this;
     const named = (names: readonly (string | undefined)[]): Choice[] =>
       names.flatMap((name) => (name === undefined ? [] : { label: name, value: name }));
     switch (type) {
       case 'service':
-        return surroundings.services
-          .filter(
-            (own) =>
-              isUsableIn(surroundings.file, own) && !(own.file === surroundings.file && own.index >= draft.index),
-          )
+        return context.services
+          .filter((own) => isUsableIn(context.file, own) && !(own.file === context.file && own.index >= draft.index))
           .map((own) => ({ label: `${labelOf(own)} (${own.file})`, value: own.id }));
       case 'call': {
-        const service = surroundings.services.find(({ id }) => id === this.serviceAt(stepTo(spot.parent, 'to')));
-        const operations = service && surroundings.outlineOf(service)?.operations;
+        const service = context.services.find(({ id }) => id === this.serviceAt(stepTo(spot.parent, 'to')));
+        const operations = service && context.outlineOf(service)?.operations;
         return operations && named(Object.keys(operations));
       }
       case 'place':

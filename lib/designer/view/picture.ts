@@ -6,7 +6,7 @@ import { type ActivityOutline, placeIdOf } from '../../workflow/definition/outli
 import { roleOf, type Slot } from '../../workflow/definition/slot.ts';
 import type { Place } from '../gestures/gesture.ts';
 import { isPlace, linksOf } from '../gestures/graphs.ts';
-import type { Surroundings } from '../gestures/tools.ts';
+import type { ProjectContext } from '../gestures/tools.ts';
 import type { Draft } from '../model/draft.ts';
 import {
   childSpots,
@@ -35,7 +35,7 @@ const WORDS: Partial<Record<Slot['kind'], string>> = {
 
 const ANYWHERE: Slot = { kind: 'body' };
 
-export function pictureOf(draft: Draft, surroundings: Surroundings): Picture {
+export function pictureOf(draft: Draft, context: ProjectContext): Picture {
   const titles: Record<string, string> = {};
   const items: Record<string, Item> = {};
 
@@ -97,7 +97,7 @@ export function pictureOf(draft: Draft, surroundings: Surroundings): Picture {
 
   const boxOf = (spot: Spot): ActivityOutline => {
     const { address, activity } = spot;
-    const title = titleOf(draft, spot, surroundings);
+    const title = titleOf(draft, spot, context);
     titles[address] = title;
     items[address] = itemOf('activity', spot);
     if (!activity) return outline(address, 'code', []);
@@ -112,7 +112,7 @@ export function pictureOf(draft: Draft, surroundings: Surroundings): Picture {
     return {
       ...outline(address, activity.description.kind ?? activity.method, [...lanes, ...openEnds(spot, title)]),
       caption: captionOf(draft, spot),
-      graph: activity.description.graph && graphOf(spot, places),
+      graph: activity.description.linksProperty ? graphOf(spot, places) : undefined,
     };
   };
 

@@ -7,7 +7,7 @@ import { childSpots, entriesOf, isActivity, isPlainSequence, type Spot, slotOf }
 import type { TypeCheck } from '../project/type-check.ts';
 import type { Mistake, Status } from './view.ts';
 
-export interface Findings {
+export interface CheckResults {
   readonly report: LoadReport;
   /** This service in that report. */
   readonly loaded: LoadedDefinition | undefined;
@@ -16,7 +16,7 @@ export interface Findings {
   readonly path: string;
 }
 
-export function statusOf(draft: Draft | undefined, { report, loaded, typeCheck, path }: Findings): Status {
+export function statusOf(draft: Draft | undefined, { report, loaded, typeCheck, path }: CheckResults): Status {
   const addresses = draft && loaded ? addressesOf(draft.at('service/body'), loaded.outline.tree.children) : {};
   const atLine = (text: string, line: number, column?: number): Mistake => ({
     text,

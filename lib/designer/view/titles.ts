@@ -1,6 +1,6 @@
 import { kindLabel } from '../../workflow/definition/names.ts';
 import type { Tool } from '../../workflow/description.ts';
-import type { Surroundings } from '../gestures/tools.ts';
+import type { ProjectContext } from '../gestures/tools.ts';
 import { definedAt } from '../gestures/values.ts';
 import type { Draft } from '../model/draft.ts';
 import { builderCallOf } from '../model/reading.ts';
@@ -10,7 +10,7 @@ import { stringOf, unwrapped } from '../text/syntax.ts';
 const LONGEST = 80;
 
 /** What an activity's box is called. A code box with no name shows how its code begins. */
-export function titleOf(draft: Draft, spot: Spot, surroundings: Surroundings): string {
+export function titleOf(draft: Draft, spot: Spot, context: ProjectContext): string {
   const { activity, node, builders } = spot;
   if (!activity) {
     const call = node && builderCallOf(node, builders);
@@ -19,8 +19,7 @@ export function titleOf(draft: Draft, spot: Spot, surroundings: Surroundings): s
   const reusable = ownSpots(spot).find((own) => isOfType(own, 'reusable'));
   const named = nameSpotOf(spot);
   if (named?.node) return stringOf(named.node) ?? excerptOf(draft, named);
-  if (reusable)
-    return definedAt(draft, reusable, surroundings.activities, surroundings.file)?.name ?? excerptOf(draft, reusable);
+  if (reusable) return definedAt(draft, reusable, context.activities, context.file)?.name ?? excerptOf(draft, reusable);
   return operationAt(spot) ?? toolOf(spot)?.title ?? kindLabel(activity.method);
 }
 

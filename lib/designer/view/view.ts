@@ -6,7 +6,7 @@ import type { ToolView } from '../gestures/tools.ts';
 import type { Field } from '../model/field-types.ts';
 
 export interface View {
-  readonly services: readonly { id: string; label: string; file: string }[];
+  readonly services: readonly { id: string; label: string }[];
   /** The config's, each as `site/application`. */
   readonly applications: readonly string[];
   /** Absent while the project has no service, or not the one that was asked for. */
@@ -16,7 +16,7 @@ export interface View {
 export interface OpenService {
   readonly id: string;
   readonly file: string;
-  /** Stands for the file's bytes. An edit must name the one that it was made on. */
+  /** A hash of the file's bytes. An edit must name the one that it was made on. */
   readonly revision: string;
   /** Left out if the page has this revision already. */
   readonly document?: Document;

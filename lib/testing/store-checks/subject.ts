@@ -24,9 +24,22 @@ export class Subject {
 
   saveOf(fields: Partial<Save>): Save {
     return {
-      ...{ id: this.ids.next(Date.now()), service: this.service, version: 1, token: randomUUID(), revision: 0 },
-      ...{ status: 'idle', state: 'first', keepsClaim: false, cancelling: false, wakeAt: undefined },
-      ...{ waiting: [], inboxReadTo: 0, crashes: 0, promoted: undefined, newKeys: [], ...fields },
+      id: this.ids.next(Date.now()),
+      service: this.service,
+      version: 1,
+      token: randomUUID(),
+      revision: 0,
+      status: 'idle',
+      state: 'first',
+      keepsClaim: false,
+      cancelling: false,
+      wakeAt: undefined,
+      waiting: [],
+      inboxReadTo: 0,
+      crashes: 0,
+      promoted: undefined,
+      newKeys: [],
+      ...fields,
     } as Save;
   }
 

@@ -61,7 +61,7 @@ export const ROUTE: Readonly<Record<keyof Route<Typing, string>, Part>> = {
 };
 
 flowchart.description = {
-  graph: { places: 'nodes', links: 'next' },
+  linksProperty: 'next',
   parts: group([
     group({
       start: value('place', 'First node', "''"),

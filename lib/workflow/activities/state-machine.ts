@@ -131,7 +131,7 @@ const TRANSITION = group({
 });
 
 stateMachine.description = {
-  graph: { places: 'states', links: 'transitions' },
+  linksProperty: 'transitions',
   parts: group([
     group({
       initial: value('place', 'First state', "''"),

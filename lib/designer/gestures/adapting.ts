@@ -1,4 +1,4 @@
-// Fits code to the place that it goes to: the builder's name there, the file's quotes, and names that are free.
+// Adapts code to the place that it goes to: the builder's name there, the file's quotes, and names that are free.
 import type { CallExpression, Node } from 'oxc-parser';
 import { kindLabel } from '../../workflow/definition/names.ts';
 import { NAME } from '../../workflow/description.ts';
@@ -10,24 +10,7 @@ import { codeOf, parseExpression, type Snippet } from '../text/snippet.ts';
 import { inserting, replacing, type Source, type Splice } from '../text/source.ts';
 import type { Style } from '../text/style.ts';
 import { nameOf, propertyOf, stringOf, walk } from '../text/syntax.ts';
-
-/** The names of activities, and of what else a string in the file may name. */
-export class TakenNames {
-  private readonly taken: Set<string>;
-
-  constructor(names: Iterable<string>) {
-    this.taken = new Set(names);
-  }
-
-  /** The name itself if it is free, and otherwise the first free one with a number after it. */
-  claim(wanted: string, separator = ' '): string {
-    const stem = wanted.replace(/ \d+$/, '');
-    let name = wanted;
-    for (let count = 2; this.taken.has(name); count++) name = `${stem}${separator}${count}`;
-    this.taken.add(name);
-    return name;
-  }
-}
+import { TakenNames } from '../text/taken-names.ts';
 
 /** Code of our own, which is written with `w` and in any quotes. */
 export function fromTemplate(draft: Draft, place: Spot, template: string): Snippet {
