@@ -4,7 +4,7 @@ import { type Description, EMPTY, group, tool, withBuilder } from '../descriptio
 import type { Frame } from '../interpreter/frame.ts';
 import { type Builder, type Expression, retyped, type Typing } from '../typing.ts';
 import { ITEMS, type ItemBody, type Iteration, isAtLastItem, iterate, runNextItem } from './for-each.ts';
-import { concurrencyMistakes, fillWith, PARALLEL_OPTIONS, type ParallelOptions } from './parallel.ts';
+import { inParallel, PARALLEL_OPTIONS, type ParallelOptions } from './parallel.ts';
 
 /** A parallel with one branch for each item. A key that a branch initializes leads to that branch. */
 export function parallelForEach<T extends Typing, Item>(
@@ -13,21 +13,18 @@ export function parallelForEach<T extends Typing, Item>(
   body: ItemBody<T, Item>,
   options: ParallelOptions<T> = {},
 ): Activity<Iteration> {
-  const fill = fillWith(options, (frame: Frame<Iteration>) => runNextItem(frame, { keys: {} }));
+  const { fill, ...shared } = inParallel(options, (frame: Frame<Iteration>) => runNextItem(frame, { keys: {} }));
   return {
+    ...shared,
     kind: 'parallelForEach',
-    isParallel: true,
-    concurrency: options.concurrency,
     repeats: true,
     items,
     children: inSlots({ body: body(retyped(this)) }),
-    mistakes: () => concurrencyMistakes(options),
     endsWith: isAtLastItem,
     start(frame) {
       frame.state = iterate(items(frame.context<T>()));
       fill(frame);
     },
-    childCompleted: (frame) => (options.until?.(frame.context<T>()) ? frame.cancelChildren() : fill(frame)),
   };
 }
 

@@ -18,39 +18,46 @@ export function parallel<T extends Typing>(
   branches: readonly Activity[],
   options: ParallelOptions<T> = {},
 ): Activity<{ next: number }> {
-  const fill = fillWith(options, (frame: Frame<{ next: number }>) => {
+  const { fill, ...shared } = inParallel(options, (frame: Frame<{ next: number }>) => {
     if (frame.state.next >= branches.length) return false;
     frame.run({ kind: 'item', index: frame.state.next++ });
     return true;
   });
   return {
+    ...shared,
     kind: 'parallel',
-    isParallel: true,
     children: asItems(branches),
-    mistakes: () => concurrencyMistakes(options),
-    concurrency: options.concurrency,
     endsWith: (frame) => frame.state.next >= branches.length,
     start(frame) {
       frame.state = { next: 0 };
       fill(frame);
     },
-    childCompleted: (frame) => (options.until?.(frame.context<T>()) ? frame.cancelChildren() : fill(frame)),
   };
 }
 
-/** Starts branches up to the limit, and completes the frame once none is left. */
-export function fillWith<State>(
-  { concurrency = Number.POSITIVE_INFINITY }: { concurrency?: number },
+interface InParallel<State>
+  extends Pick<Activity<State>, 'isParallel' | 'concurrency' | 'mistakes' | 'childCompleted'> {
+  /** Starts branches up to the limit, and completes the frame once none is left. */
+  fill(frame: Frame<State>): void;
+}
+
+/** What a parallel and a parallel for-each share. `startNext` returns false when no branch is left to start. */
+export function inParallel<T extends Typing, State>(
+  { until, concurrency }: ParallelOptions<T>,
   startNext: (frame: Frame<State>) => boolean,
-): (frame: Frame<State>) => void {
-  return (frame) => {
-    while (frame.children.size < concurrency && startNext(frame));
+): InParallel<State> {
+  const limit = concurrency ?? Number.POSITIVE_INFINITY;
+  const fill = (frame: Frame<State>): void => {
+    while (frame.children.size < limit && startNext(frame));
     if (frame.children.size === 0) frame.complete();
   };
-}
-
-export function concurrencyMistakes({ concurrency = 1 }: { concurrency?: number }): string[] {
-  return concurrency >= 1 ? [] : ['has a concurrency below 1, so nothing would run.'];
+  return {
+    isParallel: true,
+    concurrency,
+    mistakes: () => (limit >= 1 ? [] : ['has a concurrency below 1, so nothing would run.']),
+    childCompleted: (frame) => (until?.(frame.context<T>()) ? frame.cancelChildren() : fill(frame)),
+    fill,
+  };
 }
 
 export const PARALLEL_OPTIONS: Part = optional(

@@ -5,7 +5,7 @@ import type { Verdict } from '../interpreter/snapshot.ts';
 
 /**
  * Settles one commitment: runs its handler, then settles the commitments inside it. A handler
- * speaks for the whole, so those that it left alone are confirmed.
+ * deals with the whole compensable, so the inner commitments that it has not settled are confirmed.
  */
 export function settlement(verdict: Verdict, handler: Activity | undefined): Activity {
   return {

@@ -4,8 +4,7 @@ import { type Description, group, inner, optional, tool, value } from '../descri
 import type { Frame } from '../interpreter/frame.ts';
 import type { Builder, Typing } from '../typing.ts';
 import { Fault } from '../values/fault.ts';
-import type { Route } from './flowchart.ts';
-import { ROUTE } from './flowchart.ts';
+import { ROUTE, type Route } from './flowchart.ts';
 import { graphMistakes } from './graph.ts';
 import { triggerMistakes } from './pick.ts';
 
@@ -23,8 +22,8 @@ export interface State<T extends Typing, Name extends string> {
   readonly transitions?: readonly Transition<T, Name>[];
 }
 
-/** A transition at its place. Transitions that share a trigger know it by the index of the first of them. */
-type Way<T extends Typing> = Transition<T, string> & { readonly trigger: number | undefined };
+/** A transition with the index of its trigger. Transitions that share a trigger have the index of the first of them. */
+type IndexedTransition<T extends Typing> = Transition<T, string> & { readonly trigger: number | undefined };
 
 interface Position {
   readonly state: string;
@@ -38,8 +37,8 @@ export function stateMachine<T extends Typing, Name extends string>(
   machine: { readonly initial: NoInfer<Name>; readonly states: Record<Name, State<T, NoInfer<Name>>> },
 ): Activity<Position> {
   const states = Object.entries<State<T, string>>(machine.states);
-  const ways = new Map(states.map(([name, state]) => [name, waysFrom(state)]));
-  const links = [...ways].flatMap(([from, own]) =>
+  const transitions = new Map(states.map(([name, state]) => [name, indexedTransitionsOf(state)]));
+  const links = [...transitions].flatMap(([from, own]) =>
     own.map(({ to, label, trigger }) => ({
       from,
       to,
@@ -47,9 +46,9 @@ export function stateMachine<T extends Typing, Name extends string>(
       trigger: trigger === undefined ? undefined : roleOf(triggerSlot(from, trigger)),
     })),
   );
-  const graph: Graph = { start: machine.initial, places: [...ways.keys()], links };
+  const graph: Graph = { start: machine.initial, places: [...transitions.keys()], links };
 
-  const waysOf = (frame: Frame<Position>): Way<T>[] => ways.get(frame.state.state) ?? [];
+  const transitionsOf = (frame: Frame<Position>): IndexedTransition<T>[] => transitions.get(frame.state.state) ?? [];
   const exit = (frame: Frame<Position>): void => frame.run({ kind: 'exit', state: frame.state.state });
 
   const enter = (frame: Frame<Position>, state: string): void => {
@@ -58,8 +57,8 @@ export function stateMachine<T extends Typing, Name extends string>(
   };
 
   const tryLeaving = (frame: Frame<Position>, trigger: number | undefined): boolean => {
-    const taking = waysOf(frame).findIndex(
-      (way) => way.trigger === trigger && (way.when?.(frame.context<T>()) ?? true),
+    const taking = transitionsOf(frame).findIndex(
+      (transition) => transition.trigger === trigger && (transition.when?.(frame.context<T>()) ?? true),
     );
     if (taking < 0) return false;
     frame.state = { ...frame.state, taking };
@@ -69,10 +68,10 @@ export function stateMachine<T extends Typing, Name extends string>(
 
   const entered = (frame: Frame<Position>): void => {
     if (tryLeaving(frame, undefined)) return;
-    const triggers = triggersOf(waysOf(frame));
+    const triggers = triggersOf(transitionsOf(frame));
     for (const index of triggers) frame.run(triggerSlot(frame.state.state, index));
 
-    if (waysOf(frame).length === 0) exit(frame);
+    if (transitionsOf(frame).length === 0) exit(frame);
     else if (triggers.length === 0) throw new Fault('no-transition', `No transition leaves "${frame.state.state}".`);
   };
 
@@ -80,7 +79,7 @@ export function stateMachine<T extends Typing, Name extends string>(
     kind: 'stateMachine',
     repeats: true,
     graph,
-    children: states.flatMap(([name, state]) => childrenOf(name, state, ways.get(name) ?? [])),
+    children: states.flatMap(([name, state]) => childrenOf(name, state, transitions.get(name) ?? [])),
     mistakes: (node) => [...graphMistakes(graph, 'state'), ...triggerMistakes(node)],
     enter(frame, slot) {
       if (!('state' in slot) || slot.state === undefined) return;
@@ -90,37 +89,41 @@ export function stateMachine<T extends Typing, Name extends string>(
     childrenCancelled: exit,
     childCompleted(frame, slot) {
       const { state, taking = -1 } = frame.state;
-      const way = waysOf(frame)[taking];
+      const transition = transitionsOf(frame)[taking];
       if (slot.kind === 'entry') entered(frame);
       else if (slot.kind === 'exit')
-        return way ? frame.run({ kind: 'action', state, index: taking }) : frame.complete();
-      else if (way) enter(frame, way.to);
+        return transition ? frame.run({ kind: 'action', state, index: taking }) : frame.complete();
+      else if (transition) enter(frame, transition.to);
       else if (slot.kind === 'trigger' && !tryLeaving(frame, slot.index)) frame.run(slot);
     },
   };
 }
 
-function waysFrom<T extends Typing>({ transitions = [] }: State<T, string>): Way<T>[] {
+function indexedTransitionsOf<T extends Typing>({ transitions = [] }: State<T, string>): IndexedTransition<T>[] {
   return transitions.map((transition) => ({
     ...transition,
     trigger: transition.on && transitions.findIndex(({ on }) => on === transition.on),
   }));
 }
 
-function triggersOf<T extends Typing>(ways: readonly Way<T>[]): number[] {
-  return [...new Set(ways.flatMap(({ trigger }) => trigger ?? []))];
+function triggersOf<T extends Typing>(transitions: readonly IndexedTransition<T>[]): number[] {
+  return [...new Set(transitions.flatMap(({ trigger }) => trigger ?? []))];
 }
 
 function triggerSlot(state: string, index: number): Slot {
   return { kind: 'trigger', state, index };
 }
 
-function childrenOf<T extends Typing>(state: string, { entry, exit }: State<T, string>, ways: Way<T>[]): Child[] {
+function childrenOf<T extends Typing>(
+  state: string,
+  { entry, exit }: State<T, string>,
+  transitions: IndexedTransition<T>[],
+): Child[] {
   return [
     [{ kind: 'entry', state }, entry],
-    ...triggersOf(ways).map((index): Child => [triggerSlot(state, index), ways[index]?.on]),
+    ...triggersOf(transitions).map((index): Child => [triggerSlot(state, index), transitions[index]?.on]),
     [{ kind: 'exit', state }, exit],
-    ...ways.map(({ action }, index): Child => [{ kind: 'action', state, index }, action]),
+    ...transitions.map(({ action }, index): Child => [{ kind: 'action', state, index }, action]),
   ];
 }
 
