@@ -18,7 +18,10 @@ export function firstViewOf(drawing: Drawing, markOf: (box: Box) => Mark): Area 
     return [Math.max(0, Math.min(centred, drawing[side] - length)), length];
   };
   // The main line runs down from the start. Shifting the view towards it shows the branches beside the focus too.
-  const shift = Math.max(-LONGEST_SHIFT, Math.min((drawing.boxes[0]?.x ?? 0) - focus.x - focus.width / 2, LONGEST_SHIFT));
+  const shift = Math.max(
+    -LONGEST_SHIFT,
+    Math.min((drawing.boxes[0]?.x ?? 0) - focus.x - focus.width / 2, LONGEST_SHIFT),
+  );
   const [[x, width], [y, height]] = [along('x', 'width', shift), along('y', 'height')];
   return { x, y, width, height };
 }

@@ -12,30 +12,30 @@ export function chooseOperation(
   action: string | undefined,
 ): string {
   const operations = contracts.flatMap((contract) => contract.operations);
-  const takers = operations.filter((operation) => takes(operation, body));
+  const candidates = operations.filter((operation) => takes(operation, body));
   const [element] = body;
-  if (takers.length === 0) {
+  if (candidates.length === 0) {
     if (!element || body.length > 1) throw new UnreadableBody("The envelope's Body must hold exactly one element.");
     const known = [...new Set(operations.map(({ request }) => describeBody(bodyElementOf(request))))].join(', ');
     const unknown = `No operation takes ${describeName(element)}. The service takes ${known}.`;
     throw new EnvelopeError('ActionNotSupported', contracts[0]?.unmapped.get(element.name) ?? unknown);
   }
 
-  const meant = operations.filter(({ request }) => action && request.action === action);
-  const agreed = meant.find(({ operation }) => takers.some((taker) => taker.operation === operation));
+  const withAction = operations.filter(({ request }) => action && request.action === action);
+  const agreed = withAction.find(({ operation }) => candidates.some((candidate) => candidate.operation === operation));
   if (agreed) return agreed.operation;
-  if (meant[0]) {
-    const problem = `The action is that of ${meant[0].name}, which does not take ${describeBody(element)}.`;
+  if (withAction[0]) {
+    const problem = `The action is that of ${withAction[0].name}, which does not take ${describeBody(element)}.`;
     throw new EnvelopeError('ActionNotSupported', problem);
   }
 
   // A wrapper names its operation. A bare value does not, so with an unknown action it may be meant for any other.
-  const newest = contracts.find((contract) => contract.operations.some((operation) => takers.includes(operation)));
-  const [only, rival] = takers.filter((taker) => newest?.operations.includes(taker));
-  if (only && !rival && (only.request.wrapper || !action)) return only.operation;
+  const newest = contracts.find((contract) => contract.operations.some((operation) => candidates.includes(operation)));
+  const [only, another] = candidates.filter((candidate) => newest?.operations.includes(candidate));
+  if (only && !another && (only.request.wrapper || !action)) return only.operation;
 
   const problem = action ? `No operation has the action ${action.slice(0, 200)}` : 'The message has no action';
-  const actions = [...new Set(takers.map(({ request }) => request.action))].join(' or ');
+  const actions = [...new Set(candidates.map(({ request }) => request.action))].join(' or ');
   throw new EnvelopeError(
     'ActionNotSupported',
     `${problem}. With ${describeBody(element)}, send the action ${actions}.`,

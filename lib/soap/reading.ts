@@ -25,8 +25,8 @@ function readFields(
   isStrict: boolean,
   prefix: string,
 ): Record<string, unknown> {
-  const stranger = isStrict && nodes.find((node) => !members.some(({ name }) => name === node.name));
-  if (stranger) throw invalid(prefix + stranger.name.slice(0, 100), 'There is no such field');
+  const unknown = isStrict && nodes.find((node) => !members.some(({ name }) => name === node.name));
+  if (unknown) throw invalid(prefix + unknown.name.slice(0, 100), 'There is no such field');
 
   const fields: Record<string, unknown> = {};
   for (const member of members) {

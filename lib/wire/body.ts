@@ -34,26 +34,26 @@ export function readBody(
   stream: Readable,
   announced: string | null | undefined,
   limitKiB: number,
-  objectTo?: SizeCheck,
+  checkSize?: SizeCheck,
 ): Promise<Buffer> {
   const tooLarge = (): Error => new UnreadableBody(`The message is larger than ${limitKiB} KiB.`, 'too-large');
   if (Number(announced) > limitKiB * 1024) return Promise.reject(tooLarge());
   return collect(
     stream,
-    (size) => (size > limitKiB * 1024 ? tooLarge() : objectTo?.(size)),
+    (size) => (size > limitKiB * 1024 ? tooLarge() : checkSize?.(size)),
     () => new UnreadableBody('The message did not arrive whole.', 'request-timeout'),
   );
 }
 
-/** A stream's bytes. After an objection the rest flows away unkept, so that a sender can finish and read its answer. */
-export function collect(stream: Readable, objectTo: SizeCheck, explain: (cause: Error) => Error): Promise<Buffer> {
+/** A stream's bytes. Once `checkSize` has refused it, the rest is read and dropped, so that a sender can finish and read its answer. */
+export function collect(stream: Readable, checkSize: SizeCheck, explain: (cause: Error) => Error): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     let size = 0;
     let refusal: Error | undefined;
     stream.on('data', (chunk: Buffer) => {
       size += chunk.length;
-      refusal ??= objectTo(size);
+      refusal ??= checkSize(size);
       if (!refusal) return void chunks.push(chunk);
       chunks.length = 0;
       reject(refusal);
@@ -82,7 +82,7 @@ export function parseModestJson(bytes: Uint8Array): unknown {
     const cause = error instanceof SyntaxError ? `valid JSON${position ? ` (${position})` : ''}` : 'encoded in UTF-8';
     throw new UnreadableBody(`The message is not ${cause}.`);
   }
-  assertOrdinary(body);
+  assertNoProtoField(body);
   return body;
 }
 
@@ -110,8 +110,8 @@ export function assertModest(bytes: Uint8Array): void {
   if (values > MOST_VALUES) throw new UnreadableBody('The message holds more than 500,000 values.', 'too-large');
 }
 
-function assertOrdinary(value: unknown): void {
+function assertNoProtoField(value: unknown): void {
   if (typeof value !== 'object' || value === null) return;
   if (Object.hasOwn(value, '__proto__')) throw new UnreadableBody('A field cannot be named __proto__.');
-  for (const field of Array.isArray(value) ? value : Object.values(value)) assertOrdinary(field);
+  for (const field of Array.isArray(value) ? value : Object.values(value)) assertNoProtoField(field);
 }

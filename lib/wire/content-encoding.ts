@@ -9,7 +9,7 @@ const GZIP_MARK = Buffer.from([0x1f, 0x8b]);
 export async function readInflatedBody(
   request: IncomingMessage,
   limitKiB: number,
-  objectTo: SizeCheck,
+  checkSize: SizeCheck,
 ): Promise<Buffer> {
   const { 'content-encoding': encoding = '', 'content-length': length } = request.headers;
   const isGzip = /^(x-)?gzip$/i.test(encoding);
@@ -19,21 +19,21 @@ export async function readInflatedBody(
   }
 
   // Inflating waits for the last byte. Otherwise a sender who stalls could hold a thousand times what it has sent.
-  const bytes = await readBody(request, length, limitKiB, objectTo);
-  if (isGzip) return inflate(bytes, limitKiB, objectTo);
+  const bytes = await readBody(request, length, limitKiB, checkSize);
+  if (isGzip) return inflate(bytes, limitKiB, checkSize);
   if (GZIP_MARK.equals(bytes.subarray(0, GZIP_MARK.length)))
     throw new UnreadableBody('The message is compressed. Send it with the header Content-Encoding: gzip.');
   return bytes;
 }
 
-async function inflate(compressed: Buffer, limitKiB: number, objectTo: SizeCheck): Promise<Buffer> {
+async function inflate(compressed: Buffer, limitKiB: number, checkSize: SizeCheck): Promise<Buffer> {
   const tooLarge = (): Error =>
     new UnreadableBody(`The message is larger than ${limitKiB} KiB once it is inflated.`, 'too-large');
   const gunzip = createGunzip().end(compressed);
   try {
     return await collect(
       gunzip,
-      (size) => (size > limitKiB * 1024 ? tooLarge() : objectTo(compressed.length + size)),
+      (size) => (size > limitKiB * 1024 ? tooLarge() : checkSize(compressed.length + size)),
       ({ message }) => new UnreadableBody(`The message is not valid gzip (${message}).`),
     );
   } finally {

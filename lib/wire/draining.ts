@@ -6,7 +6,7 @@ import { setImmediate as nextRound } from 'node:timers/promises';
 /** A load balancer must give up its idle connections sooner than this. */
 const LINGER = 1500;
 const LONGEST_DRAIN = 25_000;
-const LONGEST_WAIT_FOR_LULL = 2000;
+const LONGEST_WAIT_FOR_QUEUE = 2000;
 
 const ANSWERS = 'http.server.response.finish';
 
@@ -15,7 +15,7 @@ const ANSWERS = 'http.server.response.finish';
  * would drop an idle one just as a call is sent on it, and keep a busy one long after its answer.
  */
 export async function drain(server: Server): Promise<void> {
-  await lull(server);
+  await untilNoneIsQueued(server);
   const closed = new Promise((resolve) => Listener.prototype.close.call(server, resolve));
   server.prependListener('request', (_request, response) => response.setHeader('connection', 'close'));
 
@@ -36,8 +36,8 @@ export async function drain(server: Server): Promise<void> {
  * Closing resets the connections that the kernel has accepted and we have not, with their calls.
  * Just after a round of the event loop that took no time and found none, there are none.
  */
-async function lull(server: Server): Promise<void> {
-  const deadline = performance.now() + LONGEST_WAIT_FOR_LULL;
+async function untilNoneIsQueued(server: Server): Promise<void> {
+  const deadline = performance.now() + LONGEST_WAIT_FOR_QUEUE;
   let hasArrived = false;
   const onConnection = (): void => {
     hasArrived = true;

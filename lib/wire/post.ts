@@ -1,4 +1,4 @@
-// The typed client is made of this too, and browsers load that.
+// Browsers load this file, as part of the typed client, so it must not import Node.js.
 import { toBase64 } from '@exodus/bytes/base64.js';
 import { CallError } from './call-error.ts';
 import { refusalIn } from './refused-post.ts';
@@ -20,7 +20,7 @@ interface PostOptions {
 export async function post(
   url: string,
   body: unknown,
-  { key, headers: given, signal, fetch: carry = fetch }: PostOptions,
+  { key, headers: given, signal, fetch: send = fetch }: PostOptions,
 ): Promise<{ instanceId: string | undefined; reply: string | undefined }> {
   const address = addressOf(url);
   const login = address.username + address.password && unescapeUrl(`${address.username}:${address.password}`);
@@ -32,7 +32,7 @@ export async function post(
     ...[...headers].flatMap(([name, value]) => (SECRET_HEADER.test(name) ? value.replace(/^\w+ /, '') : [])),
   ];
 
-  const response = await carry(Object.assign(address, { username: '', password: '' }), {
+  const response = await send(Object.assign(address, { username: '', password: '' }), {
     method: 'POST',
     headers: [...headers],
     body: JSON.stringify(body),

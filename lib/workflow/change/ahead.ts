@@ -18,7 +18,7 @@ export function activitiesAhead(frames: readonly FrameData[], definition: Defini
   return new Set([...slots].flatMap((node) => [node, ...descendantsOf(node)]));
 }
 
-/** `inner` is one of its siblings that is under way. */
+/** Whether the frame may still run that child. `inner` is a child of the frame that is under way. */
 function followsIn(
   { state }: FrameData,
   { slot, parent }: Node,
@@ -36,15 +36,10 @@ function followsIn(
     );
   }
   if (repeats) return !inThisRound;
-  if (slot.kind === 'item')
-    return (
-      slot.index >=
-      (kind === 'parallel'
-        ? ((state as { next: number } | undefined)?.next ?? 0)
-        : inner?.slot.kind === 'item'
-          ? inner.slot.index + 1
-          : 0)
-    );
+  if (slot.kind === 'item') {
+    if (kind === 'parallel') return slot.index >= ((state as { next: number } | undefined)?.next ?? 0);
+    return inner?.slot.kind !== 'item' || slot.index > inner.slot.index;
+  }
   if (slot.kind === 'action') return state === undefined;
   return isHandler({ slot });
 }

@@ -12,7 +12,7 @@ import type { Shape } from './shape.ts';
 import { TreeEdit } from './tree-edit.ts';
 import { lostField, typeDifference } from './types.ts';
 
-interface Occasion {
+interface EditContext {
   readonly instanceId: string;
   readonly now: number;
   /** The version that the instance leaves, if this is a migration. */
@@ -34,8 +34,8 @@ export class Edit {
     this.tree = new TreeEdit(before.outline.tree, after.outline.tree);
   }
 
-  /** The instance as the definition can go on with it. Throws a `Misfit` if it cannot. The snapshot is used up. */
-  apply(snapshot: Snapshot, { instanceId, now, from }: Occasion): Snapshot {
+  /** The instance as the definition can go on with it. Throws a `Misfit` if it cannot. It may change the snapshot, which must not be used again. */
+  apply(snapshot: Snapshot, { instanceId, now, from }: EditContext): Snapshot {
     const { definition } = this;
     const { fitted, formerNames } = refitFrames(snapshot, this.tree, from !== undefined);
     const [root] = fitted.frames;

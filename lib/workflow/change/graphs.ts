@@ -11,7 +11,7 @@ export function reachableFrom(
   return reached;
 }
 
-/** A place of both graphs that now comes otherwise for an instance at `here`: again, no more, or elsewhere in a round. */
+/** A place of both graphs that an instance at `here` can reach in only one of them, or reaches in another order in a cycle. */
 export function reroutedPlace(before: Graph, after: Graph, here: string): string | undefined {
   const kept = before.places.filter((place) => after.places.includes(place));
   const [was, is] = [reachableFrom(before, here), reachableFrom(after, here)];

@@ -1,3 +1,4 @@
+import type { Slot } from '../definition/slot.ts';
 import { ancestorsOf, type Node } from '../definition/tree.ts';
 import type { Frame } from '../interpreter/frame.ts';
 import type { Interpreter } from '../interpreter/interpreter.ts';
@@ -22,17 +23,17 @@ export function move(interpreter: Interpreter, to: string): MovePlan {
   const { definition } = interpreter;
   const target = definition.find(to);
   if (!target?.parent) throw new Misfit(`Version ${definition.version} of ${definition.name} has no activity "${to}".`);
-  const turns = turningPoints(interpreter, target);
-  const leaving = turns.flatMap(framesBelow);
+  const ancestors = commonAncestors(interpreter, target);
+  const leaving = ancestors.flatMap(framesBelow);
   const handler = leaving.find(({ data, node }) => data.shielded && node.slot.kind !== 'catch');
   if (handler)
     throw new Misfit(
       `It is in the handler "${handler.node.name}", which would be left half done. Skip what has failed there.`,
     );
 
-  const plan = planOf(interpreter, target, turns, leaving);
+  const plan = planOf(interpreter, target, ancestors, leaving);
   for (const { data } of leaving) data.shielded = undefined;
-  for (const frame of turns) {
+  for (const frame of ancestors) {
     frame.data.movingTo = to;
     frame.cancelChildren();
   }
@@ -41,7 +42,7 @@ export function move(interpreter: Interpreter, to: string): MovePlan {
 }
 
 /** The frames around both the target and where the instance stands. There is one for each branch of a loop that has failed. */
-function turningPoints({ frames, unhandledFaults }: Interpreter, target: Node): Frame[] {
+function commonAncestors({ frames, unhandledFaults }: Interpreter, target: Node): Frame[] {
   const around = ancestorsOf(target);
   const isAround = ({ node }: Frame): boolean => around.includes(node);
   const ofFaults = new Set(unhandledFaults.flatMap(({ task }) => frames.get(task.frame)?.closest(isAround) ?? []));
@@ -50,14 +51,14 @@ function turningPoints({ frames, unhandledFaults }: Interpreter, target: Node): 
 
   const candidates = [...frames.values()].filter(isAround);
   const innermost = around.find((node) => candidates.some((frame) => frame.node === node));
-  const [turn, another] = candidates.filter(({ node }) => node === innermost);
-  const obstacle = turn && obstacleBetween(turn, target);
-  if (obstacle || !turn) throw new Misfit(obstacle);
+  const [ancestor, another] = candidates.filter(({ node }) => node === innermost);
+  const obstacle = ancestor && obstacleBetween(ancestor, target);
+  if (obstacle || !ancestor) throw new Misfit(obstacle);
   if (another)
     throw new Misfit(
       `Several rounds of a loop are under way around "${target.name}", and none has failed. Move it to the loop, or past it.`,
     );
-  return [turn];
+  return [ancestor];
 }
 
 function obstacleBetween({ node: top, data }: Frame, target: Node): string | undefined {
@@ -76,14 +77,14 @@ function obstacleBetween({ node: top, data }: Frame, target: Node): string | und
 function planOf(
   { frames, definition }: Interpreter,
   target: Node,
-  turns: readonly Frame[],
+  ancestors: readonly Frame[],
   leaving: readonly Frame[],
 ): MovePlan {
-  const gone = new Set([...turns, ...leaving]);
+  const gone = new Set([...ancestors, ...leaving]);
   const before = Array.from(frames.values(), ({ data }) => data);
   const after = [
     ...[...frames.values()].filter((frame) => !gone.has(frame)).map(({ data }) => data),
-    ...turns.slice(0, 1).flatMap((turn) => framesOnTheWay(turn, target)),
+    ...ancestors.slice(0, 1).flatMap((ancestor) => framesOnTheWay(ancestor, target)),
   ];
   const [was, is] = [activitiesAhead(before, definition, true), activitiesAhead(after, definition, true)];
   const start = [...is].find(
@@ -98,7 +99,7 @@ function planOf(
     ['finally', 'onCancel'].flatMap((role) => node.children.get(role) ?? []),
   );
   const inOrder = (test: (node: Node) => boolean): string[] =>
-    definition.nodes.filter((node) => isNotable(node) && test(node)).map(({ name }) => name);
+    definition.nodes.filter((node) => isShownInPlan(node) && test(node)).map(({ name }) => name);
   const isOnPath = (node: Node): boolean =>
     ![node, ...ancestorsOf(node)].some((own) => isHandler(own) && !ancestorsOf(target).includes(own));
   return {
@@ -109,30 +110,30 @@ function planOf(
   };
 }
 
-/** The frames that it will have from `turn` down to the target, as far as they tell what lies ahead. */
-function framesOnTheWay(turn: Frame, target: Node): FrameData[] {
+/** The frames that it will have from `ancestor` down to the target, as far as they tell what lies ahead. */
+function framesOnTheWay(ancestor: Frame, target: Node): FrameData[] {
   const around = ancestorsOf(target);
-  const way = [...around.slice(0, around.indexOf(turn.node) + 1).reverse(), target];
+  const way = [...around.slice(0, around.indexOf(ancestor.node) + 1).reverse(), target];
   return way.map(({ name: activity, activity: { kind } }, depth) => {
-    const slot = way[depth + 1]?.slot;
-    const inGraph =
-      slot?.kind === 'node'
-        ? slot.node
-        : slot && 'state' in slot && slot.state !== undefined
-          ? { state: slot.state }
-          : undefined;
-    const state = inGraph ?? (slot?.kind === 'action' ? { winner: String(slot.index) } : undefined);
-    if (depth === 0) return { ...turn.data, state };
-    return frameData(-depth, depth === 1 ? turn.data.id : 1 - depth, { activity, kind }, { state });
+    const state = stateOnEntering(way[depth + 1]?.slot);
+    if (depth === 0) return { ...ancestor.data, state };
+    return frameData(-depth, depth === 1 ? ancestor.data.id : 1 - depth, { activity, kind }, { state });
   });
+}
+
+/** The state that a flowchart, a state machine or a pick has while it runs that slot. */
+function stateOnEntering(slot: Slot | undefined): unknown {
+  if (slot?.kind === 'node') return slot.node;
+  if (slot && 'state' in slot && slot.state !== undefined) return { state: slot.state };
+  return slot?.kind === 'action' ? { winner: String(slot.index) } : undefined;
 }
 
 function framesBelow({ children }: Frame): Frame[] {
   return [...children].flatMap((child) => [child, ...framesBelow(child)]);
 }
 
-/** The step that handles a receive's message is part of that receive. */
-function isNotable({ activity, slot }: Node): boolean {
+/** Steps and waits are, but for the unnamed step that handles a receive's message, which is part of that receive. */
+function isShownInPlan({ activity, slot }: Node): boolean {
   return (
     (activity.work !== undefined && (slot.kind !== 'handle' || activity.name !== undefined)) ||
     activity.isTrigger === true

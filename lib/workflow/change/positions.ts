@@ -6,7 +6,7 @@ import { Misfit } from './misfit.ts';
 import { raisesConcurrency, type TreeEdit } from './tree-edit.ts';
 
 /** One frame of an activity that is under way, and that activity before and after. */
-export interface Standing<State = unknown> {
+export interface ActiveFrame<State = unknown> {
   readonly edit: TreeEdit;
   readonly was: ActivityOutline;
   readonly is: ActivityOutline;
@@ -26,7 +26,7 @@ export interface Position {
   readonly dropped: readonly ActivityOutline[];
 }
 
-type Rule<State> = (standing: Standing<State>) => Partial<Position>;
+type Rule<State> = (frame: ActiveFrame<State>) => Partial<Position>;
 
 const RULES: Readonly<Record<string, Rule<never>>> = {
   pick,
@@ -40,14 +40,14 @@ const RULES: Readonly<Record<string, Rule<never>>> = {
 };
 
 /** Throws a `Misfit` if the position means nothing there, or might mean something else. */
-export function positionAfter(standing: Standing): Position {
-  const own = RULES[standing.was.kind]?.(standing as Standing<never>);
-  return { state: standing.state, roles: new Map(), added: [], dropped: [], ...own };
+export function positionAfter(frame: ActiveFrame): Position {
+  const own = RULES[frame.was.kind]?.(frame as ActiveFrame<never>);
+  return { state: frame.state, roles: new Map(), added: [], dropped: [], ...own };
 }
 
-function pick(standing: Standing<{ winner: string } | undefined>): Partial<Position> {
-  const { was, state, isLeaving } = standing;
-  const { pairs, added, dropped } = triggersOf(standing, undefined);
+function pick(frame: ActiveFrame<{ winner: string } | undefined>): Partial<Position> {
+  const { was, state, isLeaving } = frame;
+  const { pairs, added, dropped } = triggersOf(frame, undefined);
   const roles = new Map(
     pairs.flatMap(([old, next]) =>
       (['trigger', 'action'] as const).map(
@@ -63,14 +63,14 @@ function pick(standing: Standing<{ winner: string } | undefined>): Partial<Posit
   return { roles, state: { winner } };
 }
 
-function stateMachine(standing: Standing<{ state: string; taking?: number }>): Partial<Position> {
-  const { edit, was, is, active, isLeaving } = standing;
-  const { state, taking } = standing.state;
+function stateMachine(frame: ActiveFrame<{ state: string; taking?: number }>): Partial<Position> {
+  const { edit, was, is, active, isLeaving } = frame;
+  const { state, taking } = frame.state;
   const [olds = [], news = []] = [was, is].map(({ graph }) => graph?.links.filter(({ from }) => from === state));
-  const { pairs, added, dropped } = triggersOf(standing, state);
+  const { pairs, added, dropped } = triggersOf(frame, state);
   const roles = new Map(pairs.map(([old, next]) => [old.role, next.role]));
   const taken = olds[taking ?? -1];
-  assertSameRoutes(standing, 'state', state, taken?.to);
+  assertSameRoutes(frame, 'state', state, taken?.to);
 
   if (!taken) {
     for (const [old, next] of pairs.filter(([{ name }]) => !edit.anchor(name))) {
@@ -89,23 +89,23 @@ function stateMachine(standing: Standing<{ state: string; taking?: number }>): P
   }
 
   const twins = olds.filter(({ to, trigger }) => to === taken.to && trigger === taken.trigger);
-  const heirs = news.filter(
+  const counterparts = news.filter(
     ({ to, trigger }) => to === taken.to && trigger === (taken.trigger && (roles.get(taken.trigger) ?? '')),
   );
-  const heir = heirs.length === twins.length ? heirs[twins.indexOf(taken)] : undefined;
-  if (!heir)
+  const counterpart = counterparts.length === twins.length ? counterparts[twins.indexOf(taken)] : undefined;
+  if (!counterpart)
     throw new Misfit(`The transition from "${state}" to "${taken.to}" is being taken, but is gone or has a twin.`);
-  const index = news.indexOf(heir);
+  const index = news.indexOf(counterpart);
   roles.set(roleOf({ kind: 'action', state, index: olds.indexOf(taken) }), roleOf({ kind: 'action', state, index }));
   return { roles, state: { state, taking: index } };
 }
 
-function flowchart(standing: Standing<string>): Partial<Position> {
-  assertSameRoutes(standing, 'node', standing.state);
+function flowchart(frame: ActiveFrame<string>): Partial<Position> {
+  assertSameRoutes(frame, 'node', frame.state);
   return {};
 }
 
-function parallel({ was, is, state }: Standing<{ next: number }>): Partial<Position> {
+function parallel({ was, is, state }: ActiveFrame<{ next: number }>): Partial<Position> {
   if (was.children.length !== is.children.length)
     throw new Misfit(`"${was.name}" is under way, and has other branches now.`);
   if (raisesConcurrency(was, is) && state.next < is.children.length)
@@ -113,7 +113,7 @@ function parallel({ was, is, state }: Standing<{ next: number }>): Partial<Posit
   return {};
 }
 
-function tryCatch({ was, is, state, isLeaving }: Standing<{ phase: string }>): Partial<Position> {
+function tryCatch({ was, is, state, isLeaving }: ActiveFrame<{ phase: string }>): Partial<Position> {
   const lost = was.children.find(
     ({ slot, role }) => slot.kind === 'catch' && !is.children.some((own) => own.role === role),
   );
@@ -122,7 +122,7 @@ function tryCatch({ was, is, state, isLeaving }: Standing<{ phase: string }>): P
   return {};
 }
 
-function sameReceiver({ was, is }: Standing): Partial<Position> {
+function sameReceiver({ was, is }: ActiveFrame): Partial<Position> {
   if (was.caption === is.caption) return {};
   throw new Misfit(
     `"${was.name}" is under way to ${was.caption ?? 'an address'}, but now goes to ${is.caption ?? 'an address'}.`,
@@ -130,7 +130,7 @@ function sameReceiver({ was, is }: Standing): Partial<Position> {
 }
 
 /** `next` is where it is on its way to, if it has left `here` already. */
-function assertSameRoutes({ was, is }: Standing, noun: string, here: string, next: string = here): void {
+function assertSameRoutes({ was, is }: ActiveFrame, noun: string, here: string, next: string = here): void {
   if (!was.graph || !is.graph?.places.includes(here) || !is.graph.places.includes(next))
     throw new Misfit(`The ${noun} "${here}" of "${was.name}" is under way, but it or the next is gone.`);
   const rerouted = reroutedPlace(was.graph, is.graph, next);
@@ -139,7 +139,7 @@ function assertSameRoutes({ was, is }: Standing, noun: string, here: string, nex
 }
 
 function triggersOf(
-  { edit, was, is }: Standing,
+  { edit, was, is }: ActiveFrame,
   state: string | undefined,
 ): Pick<Position, 'added' | 'dropped'> & { pairs: [ActivityOutline, ActivityOutline][] } {
   const [olds = [], news = []] = [was, is].map(({ children }) =>

@@ -94,8 +94,8 @@ class Refit {
       ...tasks.flatMap((task) => (task.hook === 'child' ? task.role : [])),
     ];
     const hasBegun = frame.state !== undefined || active.length > 0;
-    const standing = { edit, was, is, state: frame.state, active, isLeaving: frame.cancelling !== undefined };
-    const position = hasBegun ? positionAfter(standing) : undefined;
+    const activeFrame = { edit, was, is, state: frame.state, active, isLeaving: frame.cancelling !== undefined };
+    const position = hasBegun ? positionAfter(activeFrame) : undefined;
     const { roles = new Map<string, string>(), state = frame.state, dropped = [] } = position ?? {};
     this.frames.push({ ...frame, activity: is.name, state });
     this.names.set(was.name, is.name);
@@ -106,7 +106,7 @@ class Refit {
     );
     if (fired) throw new Misfit(`"${fired.name}" has come, but is gone.`);
 
-    if (hasBegun && children.length === 0) this.assertNothingStrays(was, is, roles);
+    if (hasBegun && children.length === 0) this.assertNothingHasMoved(was, is, roles);
     for (const child of children) {
       if (child.kind === 'settlement') this.carry(child, this.settlementOf(child));
       else if (!dropped.includes(this.activityOf(child))) this.carrySlot(child, was, is, roles);
@@ -153,9 +153,9 @@ class Refit {
     const next = is.children.find((child) => child.role === role);
     const find = (): ActivityOutline | undefined => this.edit.counterpart(old, itemsOf(slot), itemsOf(next));
     const counterpart =
-      slot.slot.kind === 'trigger' ? next : this.edit.once(['counterpart', old.name, next?.name], find);
+      slot.slot.kind === 'trigger' ? next : this.edit.cached(['counterpart', old.name, next?.name], find);
     if (!counterpart) throw new Misfit(this.whyLost(old));
-    this.assertNothingStrays(was, is, roles, [old, counterpart]);
+    this.assertNothingHasMoved(was, is, roles, [old, counterpart]);
     return counterpart;
   }
 
@@ -169,22 +169,22 @@ class Refit {
   }
 
   /** `at` is the activity under way inside them, before and after. */
-  private assertNothingStrays(
+  private assertNothingHasMoved(
     was: ActivityOutline,
     is: ActivityOutline,
     roles: Position['roles'],
     at: readonly ActivityOutline[] = [],
   ): void {
     const kept = new Set(roles.values());
-    const stray = this.edit.once(['stray', ...[was, is, ...at].map(({ name }) => name), ...roles], () =>
-      this.edit.strayBetween(
+    const moved = this.edit.cached(['moved', ...[was, is, ...at].map(({ name }) => name), ...roles], () =>
+      this.edit.movedBetween(
         regionsOf(was, (role) => roles.get(role), at[0]),
         regionsOf(is, (role) => (kept.has(role) ? role : undefined), at[1]),
       ),
     );
-    if (stray !== undefined)
+    if (moved !== undefined)
       throw new Misfit(
-        `"${stray}" has moved past where it stands, at "${(at[0] ?? was).name}", and might run twice or not at all.`,
+        `"${moved}" has moved past where it stands, at "${(at[0] ?? was).name}", and might run twice or not at all.`,
       );
   }
 
@@ -234,7 +234,7 @@ class Refit {
     if (placeOf(olds) !== placeOf(news))
       throw new Misfit(`"${name}" can still be compensated, but now stands inside something else.`);
     for (const [index, old] of olds.entries()) this.names.set(old.name, news[index]?.name ?? old.name);
-    this.assertNothingStrays(was, is, new Map());
+    this.assertNothingHasMoved(was, is, new Map());
     settleable.add(name);
     return is;
   }
@@ -251,7 +251,10 @@ class Refit {
   }
 }
 
-/** Each slot is a region, and the one with `at` in it is three. A trigger or action with no counterpart goes by its route. */
+/**
+ * Each slot is a region. The slot with `at` in it is three: what comes before `at`, `at` itself, and what follows.
+ * The region of a trigger or an action with no counterpart is named after the states that it leads from and to.
+ */
 function regionsOf(
   { children, graph }: ActivityOutline,
   commonRoleOf: (role: string) => string | undefined,

@@ -16,7 +16,7 @@ export interface LocalsEdit {
 }
 
 /** What a function of the tree sees at one place. */
-interface Sight {
+interface VisibleValues {
   readonly given: object;
   readonly vars: object;
 }
@@ -32,53 +32,53 @@ export function refitLocals(snapshot: Snapshot, edit: LocalsEdit): void {
     ...(snapshot.endedScopes ?? []),
     ...snapshot.frames.map((frame) => [frame.id, frame] as const),
   ]);
-  const outermost: Sight = { given: {}, vars: { ...definition.variables.initial(), ...variablesOf(snapshot) } };
+  const outermost: VisibleValues = { given: {}, vars: { ...definition.variables.initial(), ...variablesOf(snapshot) } };
 
   /** For a handler, which sees the scopes that its compensable stood in. */
-  const sightIn = (node: Node, scopes: readonly ScopeReference[], given: object): Sight => {
+  const visibleIn = (node: Node, scopes: readonly ScopeReference[], given: object): VisibleValues => {
     const makers = ancestorsOf(node)
       .filter(({ activity }) => activity.locals)
       .reverse();
-    let sight = { ...outermost, given };
+    let visible = { ...outermost, given };
     for (const [index, scope] of scopes.entries()) {
       const run = (typeof scope === 'number' ? runs.get(scope) : scope) ?? {};
       // 0.1.0 kept all of a commitment's local variables in one.
       const maker = scopes.length === makers.length ? makers[index] : undefined;
-      if (maker) refitRun(run, maker, sight, edit);
-      sight = { given, vars: { ...sight.vars, ...run.locals } };
+      if (maker) refitRun(run, maker, visible, edit);
+      visible = { given, vars: { ...visible.vars, ...run.locals } };
     }
-    return sight;
+    return visible;
   };
   const refitLedger = (ledger: readonly Commitment[]): void => {
     for (const { activity, scopes, given, ledger: inner } of ledger) {
       const node = definition.node(activity);
-      assertItemFits(node, sightIn(node, scopes, given), edit);
+      assertItemFits(node, visibleIn(node, scopes, given), edit);
       refitLedger(inner);
     }
   };
 
-  const sights = new Map<number | undefined, Sight>();
+  const visibleByFrame = new Map<number | undefined, VisibleValues>();
   for (const frame of snapshot.frames) {
     const node = definition.node(frame.activity);
-    const outer = sights.get(frame.parent) ?? outermost;
+    const outer = visibleByFrame.get(frame.parent) ?? outermost;
     const given = { ...outer.given, ...frame.given };
-    const sight = frame.scopes ? sightIn(node, frame.scopes, given) : { given, vars: outer.vars };
-    if (frame.given && 'index' in frame.given) assertItemFits(node, sight, edit);
+    const visible = frame.scopes ? visibleIn(node, frame.scopes, given) : { given, vars: outer.vars };
+    if (frame.given && 'index' in frame.given) assertItemFits(node, visible, edit);
     const hasLocals = frame.locals !== undefined && frame.parent !== undefined;
-    if (hasLocals) refitRun(frame, node, sight, edit);
-    sights.set(frame.id, hasLocals ? { given, vars: { ...sight.vars, ...frame.locals } } : sight);
+    if (hasLocals) refitRun(frame, node, visible, edit);
+    visibleByFrame.set(frame.id, hasLocals ? { given, vars: { ...visible.vars, ...frame.locals } } : visible);
     refitLedger(frame.ledger ?? []);
   }
 }
 
-/** A loop has read its items before they were converted. Its function is called once more, and must give the like. */
-function assertItemFits(inner: Node, sight: Sight, edit: LocalsEdit): void {
+/** A loop has read its items before they were converted. Its function is called once more, and must give an item of the same type. */
+function assertItemFits(inner: Node, visible: VisibleValues, edit: LocalsEdit): void {
   const loop = edit.isConverted ? ancestorsOf(inner).find(({ activity }) => activity.items) : undefined;
   if (!loop) return;
-  const { item } = sight.given as { item?: unknown };
+  const { item } = visible.given as { item?: unknown };
   let difference: string | undefined;
   try {
-    for (const fresh of loop.activity.items?.(contextOf(sight, edit)) ?? []) {
+    for (const fresh of loop.activity.items?.(contextOf(visible, edit)) ?? []) {
       difference = typeDifference(item, fresh, 'item');
       if (!difference) return;
     }
@@ -88,16 +88,16 @@ function assertItemFits(inner: Node, sight: Sight, edit: LocalsEdit): void {
   if (difference) throw new Misfit(`"${loop.name}" has read its items already, and an ${difference}.`);
 }
 
-function contextOf({ given, vars }: Sight, { instanceId, now }: LocalsEdit): never {
+function contextOf({ given, vars }: VisibleValues, { instanceId, now }: LocalsEdit): never {
   return { ...given, vars, instanceId, now: new Date(now) } as never;
 }
 
-function refitRun(run: ScopeRun, node: Node, sight: Sight, edit: LocalsEdit): void {
+function refitRun(run: ScopeRun, node: Node, visible: VisibleValues, edit: LocalsEdit): void {
   const change = edit.mayHaveChanged(node);
   if (change === 'no' && !edit.isConverted) return;
   let fresh: object;
   try {
-    fresh = node.activity.locals?.make(contextOf(sight, edit)) ?? {};
+    fresh = node.activity.locals?.make(contextOf(visible, edit)) ?? {};
   } catch {
     if (change !== 'yes') return;
     throw new Misfit(

@@ -31,7 +31,7 @@ export function readShape(content: string): Shape {
   return { ...shape, outline: readStoredOutline(shape.outline) };
 }
 
-/** The same text can make other variables, if it takes their names or values from around it. */
+/** The names and types of what a function makes. Its text alone does not tell, if it uses values from around it. */
 function sampleOf(make: (context: never) => object): string[] {
   try {
     return Object.entries(make(standIn() as never)).map(([name, value]) => `${name} ${typeof value}`);

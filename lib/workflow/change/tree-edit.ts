@@ -19,7 +19,7 @@ export class TreeEdit {
   private readonly parents = new Map<Activity, Activity>();
   private readonly anchors: ReadonlySet<string>;
   private readonly gains: ReadonlyMap<string, number>;
-  private readonly findings = new Map<string, unknown>();
+  private readonly cache = new Map<string, unknown>();
 
   constructor(before: Activity, after: Activity) {
     const [olds, news] = [flattenOutline(before), flattenOutline(after)];
@@ -52,10 +52,10 @@ export class TreeEdit {
   }
 
   /** Most instances stand at a few places, so what holds for a place is worked out once. */
-  once<Finding>(place: readonly unknown[], find: () => Finding): Finding {
+  cached<Result>(place: readonly unknown[], find: () => Result): Result {
     const key = JSON.stringify(place);
-    if (!this.findings.has(key)) this.findings.set(key, find());
-    return this.findings.get(key) as Finding;
+    if (!this.cache.has(key)) this.cache.set(key, find());
+    return this.cache.get(key) as Result;
   }
 
   /** Which of `news` has come from this one of `olds`, if that is beyond doubt. */
@@ -90,7 +90,7 @@ export class TreeEdit {
   }
 
   /** The name of something that has gone from one region to another, or may have. */
-  strayBetween(before: Regions, after: Regions): string | undefined {
+  movedBetween(before: Regions, after: Regions): string | undefined {
     const [was, is] = [this.placesIn(before), this.placesIn(after)];
     for (const name of [...was.keys(), ...is.keys()]) if (was.get(name) !== is.get(name)) return name;
 
@@ -98,24 +98,27 @@ export class TreeEdit {
     const gains = Array.from(new Set([...before.keys(), ...after.keys()]), (region) =>
       this.gainsBetween(before.get(region) ?? [], after.get(region) ?? []),
     );
-    const hasMoved = (sort: string): boolean => {
-      const inside = gains.map((own) => own.get(sort) ?? 0);
-      const outside = inside.reduce((rest, gain) => rest - gain, this.gains.get(sort) ?? 0);
+    const hasMoved = (fingerprint: string): boolean => {
+      const inside = gains.map((own) => own.get(fingerprint) ?? 0);
+      const outside = inside.reduce((rest, gain) => rest - gain, this.gains.get(fingerprint) ?? 0);
       return [...inside, outside].some((gain) => gain < 0) && [...inside, outside].some((gain) => gain > 0);
     };
-    return this.othersIn([...before.values(), ...after.values()].flat()).find((own) => sortsOf(own).some(hasMoved))
-      ?.name;
+    return this.nonAnchorsIn([...before.values(), ...after.values()].flat()).find((own) =>
+      fingerprintsOf(own).some(hasMoved),
+    )?.name;
   }
 
-  /** For each sort of activity, how many more there are now. */
+  /** For each fingerprint, how many more activities have it now. */
   private gainsBetween(olds: readonly Activity[], news: readonly Activity[]): Map<string, number> {
     const gains = new Map<string, number>();
-    for (const sort of this.othersIn(olds).flatMap(sortsOf)) gains.set(sort, (gains.get(sort) ?? 0) - 1);
-    for (const sort of this.othersIn(news).flatMap(sortsOf)) gains.set(sort, (gains.get(sort) ?? 0) + 1);
+    for (const fingerprint of this.nonAnchorsIn(olds).flatMap(fingerprintsOf))
+      gains.set(fingerprint, (gains.get(fingerprint) ?? 0) - 1);
+    for (const fingerprint of this.nonAnchorsIn(news).flatMap(fingerprintsOf))
+      gains.set(fingerprint, (gains.get(fingerprint) ?? 0) + 1);
     return gains;
   }
 
-  private othersIn(activities: readonly Activity[]): Activity[] {
+  private nonAnchorsIn(activities: readonly Activity[]): Activity[] {
     return activities.flatMap(flattenOutline).filter(({ name }) => !this.anchors.has(name));
   }
 
@@ -142,12 +145,12 @@ export class TreeEdit {
   }
 }
 
-/** These come and go with what they hold. */
-const HOLDERS = ['sequence', 'settlement'];
+/** These only wrap others, so that adding or removing one moves nothing. */
+const WRAPPERS = ['sequence', 'settlement'];
 
-/** What an activity keeps wherever it moves. A name loses that of its composite. */
-function sortsOf({ name, isNamed, kind, operation, caption }: Activity): string[] {
-  if (HOLDERS.includes(kind)) return [];
+/** Texts by which an activity that is no anchor can be recognised wherever it moves, even out of a composite. */
+function fingerprintsOf({ name, isNamed, kind, operation, caption }: Activity): string[] {
+  if (WRAPPERS.includes(kind)) return [];
   if (isNamed) return [`${kind} named ${name.slice(name.lastIndexOf('/') + 1)}`];
   return [`${kind} ${operation}`, `${kind} ${operation} ${caption}`];
 }

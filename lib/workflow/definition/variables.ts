@@ -40,7 +40,7 @@ export class VariablesSchema {
     return this.guards.some(([guarded]) => guarded === name);
   }
 
-  /** What the schema would make of the value, were that sent to it. */
+  /** The value after it has been encoded and parsed again, which shows what the schema would coerce or drop. */
   readAgain(name: string, value: unknown): unknown {
     const field = this.fields.get(name);
     return field?.safeParse(field.safeEncode(value).data).data;
@@ -64,7 +64,7 @@ export class VariablesSchema {
   }
 }
 
-/** A schema that coerces takes nothing as well, but makes something of it. */
+/** A schema that coerces accepts `undefined` too, but turns it into a value, and so is not optional. */
 function isOptional(field: z.ZodType): boolean {
   const { success, data } = field.safeParse(undefined);
   return success && data === undefined;

@@ -91,7 +91,7 @@ export class Interpreter {
     return this.frames.get(id)?.data ?? this.endedScopes.get(id) ?? {};
   }
 
-  /** Runs until every frame waits, or for one slice. The agenda says which. */
+  /** Runs until every frame waits, or for one slice. After a slice the agenda is not empty. */
   advance(): void {
     for (let count = 0; !this.ending && this.zone?.outcome?.kind !== 'failed'; count++) {
       if (count >= SLICE && this.isStartNext()) {
@@ -307,7 +307,7 @@ function isWaiting({ data: { wait }, children }: Frame): boolean {
   return [...children].some((child) => (!child.data.shielded || isCatch(child)) && isWaiting(child));
 }
 
-/** A settlement runs under whatever asked for it, and a saved task may name a slot that an edit has removed. */
+/** The role may be none of the frame's own: a settlement runs under whatever asked for it, and an edit may have removed a slot. */
 function slotOf({ node }: Frame, role: string): Slot {
   return node.slots.get(role) ?? { kind: 'handler' };
 }

@@ -51,7 +51,7 @@ export interface FrameOptions {
   shielded?: boolean;
   /** On a settlement: the scopes that it sees, in place of those around its frame. */
   scopes?: readonly ScopeReference[];
-  /** How the compensables that were settled below it were, by name. */
+  /** By name, whether each compensable that was settled below it was compensated or confirmed. */
   verdicts?: Record<string, Verdict>;
 }
 

@@ -52,7 +52,7 @@ function obstacleIn(value: unknown): { readonly path: string; readonly message: 
   return loss === undefined ? undefined : { path: '', message: loss };
 }
 
-/** What devalue would drop of this one value without a word. */
+/** What devalue would silently drop of this one value. */
 function lossIn(value: unknown): string | undefined {
   if (typeof value !== 'object' || value === null) return undefined;
   const kind = Object.prototype.toString.call(value).slice(8, -1);
@@ -65,7 +65,7 @@ function lossIn(value: unknown): string | undefined {
     : `the ${kind} would lose its "${extra}"`;
 }
 
-/** Whatever is large and stands twice does not count, because JSON would write it twice. */
+/** Whether JSON holds the value exactly. An object or a long text that occurs twice rules that out, as JSON would write it twice. */
 function isPlain(value: unknown, met?: Set<unknown>, depth = 0): boolean {
   if (typeof value === 'number') return Number.isFinite(value) && !Object.is(value, -0);
   if (value === null || typeof value === 'boolean') return true;
