@@ -67,12 +67,12 @@ export function collect(stream: Readable, checkSize: SizeCheck, explain: (cause:
 }
 
 export function parseJson(bytes: Uint8Array): unknown {
-  assertModest(bytes);
-  return parseModestJson(bytes);
+  assertJsonWithinLimits(bytes);
+  return parseCheckedJson(bytes);
 }
 
-/** For bytes that have passed `assertModest`. */
-export function parseModestJson(bytes: Uint8Array): unknown {
+/** For bytes that have passed `assertJsonWithinLimits`. */
+export function parseCheckedJson(bytes: Uint8Array): unknown {
   let body: unknown;
   try {
     body = bytes.length === 0 ? {} : JSON.parse(utf8.decode(bytes));
@@ -87,7 +87,7 @@ export function parseModestJson(bytes: Uint8Array): unknown {
 }
 
 /** Measures the text before it is parsed, because a few megabytes of brackets unfold into hundreds. */
-export function assertModest(bytes: Uint8Array): void {
+export function assertJsonWithinLimits(bytes: Uint8Array): void {
   let depth = 0;
   let values = 0;
   let isInString = false;

@@ -54,6 +54,34 @@ describe.for(await kitsOnEveryStore())('%s', ([, kitOf]) => {
     expect(trace).toEqual(['Thank']);
   });
 
+  test('a skipped failure counts as recovered, and neither it nor a skipped wait as completed', async () => {
+    const { kit, skip } = await start((_w, t) => [t.fail('Pay'), t.wait('Rest'), t.log('Thank')]);
+    await skip('Pay');
+    await skip('Rest');
+    const named = (type) => kit.events.filter((event) => event.type === type).map(({ name }) => name);
+    expect(named('instance.recovered')).toEqual(['Pay']);
+    expect(named('activity.completed')).toEqual(['Apply', 'Thank', 'Sequence with Apply']);
+  });
+
+  test('a variable that an operator changes keeps the types of its untouched parts, whatever its schema', async () => {
+    const [first, second] = [new Date(1), new Date(2)];
+    const order = { note: 'old', total: 7n, lines: [{ at: first }, { at: second, count: 1 }] };
+    const variables = z.object({ order: z.unknown().default(order) });
+    const { skip, instance } = await start((_w, t) => [t.fail('Pay'), t.wait('Rest')], { service: { variables } });
+    const [early, late] = [first.toISOString(), second.toISOString()];
+    await skip('Pay', { order: { note: 'new', total: '7', lines: ['added', { at: late, count: 2 }, { at: early }] } });
+    expect((await instance()).variables.order).toEqual({
+      note: 'new',
+      total: 7n,
+      lines: ['added', { at: second, count: 2 }, { at: first }],
+    });
+  });
+
+  test("a compensable's settling is named after it", async () => {
+    const { kit } = await start((w, t) => [w.compensable('Order', t.log('Place'), { compensate: t.log('Recall') })]);
+    expect(kit.events.map(({ name }) => name)).toContain('Confirmation of Order');
+  });
+
   test("a skipped trigger wins its pick, and an operator's hold stays", async () => {
     const { kit, id, skip, instance, trace } = await start((w, t) => [
       w.pick(w.branch(t.wait('Soon'), t.log('soon')), w.branch(t.wait('Late', '9h'), t.log('late'))),
@@ -354,7 +382,7 @@ test('an old host leaves alone an instance that a later edit has saved, and answ
   expect([(await second.instance(instanceId)).status, trace]).toEqual(['completed', ['Remind']]);
 });
 
-test('an instance that an old host takes to a misfit after the check is left alone, and then suspended with the cause', async () => {
+test('an instance that an old host takes to a place that does not fit after the check is left alone, and then suspended with the cause', async () => {
   const trace = [];
   const old = serviceOf((_w, t) => [t.log('Pay'), t.wait('Rest')], trace);
   const edited = serviceOf((_w, t) => [t.wait('Rest'), t.log('Pay')], trace);

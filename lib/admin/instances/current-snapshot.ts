@@ -1,7 +1,7 @@
 import type { Sql } from '../../db/sql.ts';
 import { isFinished, type StoredInstance } from '../../persistence/contract/instance.ts';
 import { findShape } from '../../persistence/postgres/shapes.ts';
-import { Misfit } from '../../workflow/change/misfit.ts';
+import { Incompatibility } from '../../workflow/change/incompatibility.ts';
 import { refitFrames } from '../../workflow/change/refit-frames.ts';
 import { readShape } from '../../workflow/change/shape.ts';
 import { TreeEdit } from '../../workflow/change/tree-edit.ts';
@@ -23,7 +23,7 @@ export async function currentSnapshotOf(
   try {
     return refitFrames(snapshot, new TreeEdit(readShape(saved.content).outline.tree, outline.tree)).fitted;
   } catch (error) {
-    if (error instanceof Misfit) return snapshot;
+    if (error instanceof Incompatibility) return snapshot;
     throw error;
   }
 }

@@ -49,7 +49,10 @@ export const eraseInstance = defineUseCase(
     await session.change(async (transaction, audit) => {
       await new DatabaseSource(session, sqlIn(transaction)).erase(id, erasure);
       await transaction.auditEntry.updateMany({
-        where: { target: id, OR: ['instance.edit', 'instance.skip'].map((action) => ({ action: { startsWith: action } })) },
+        where: {
+          target: id,
+          OR: ['instance.edit', 'instance.skip'].map((action) => ({ action: { startsWith: action } })),
+        },
         data: { before: {}, after: {} },
       });
       await audit({ action: 'instance.erase', scope, target: id, reason, after: { records } });

@@ -1,5 +1,5 @@
 import type { FastifyInstance } from 'fastify';
-import { assertModest, parseModestJson } from '../../wire/body.ts';
+import { assertJsonWithinLimits, parseCheckedJson } from '../../wire/body.ts';
 import type { Call } from '../calls/call.ts';
 import { recordRefusal } from './errors.ts';
 import { readMessage } from './message-body.ts';
@@ -16,7 +16,7 @@ export function routeJson(app: FastifyInstance, { services, dispatcher, callers 
       try {
         const caller = callers.verify(service, operation, request.headers);
         const fields = callFieldsOf(request);
-        const { parsed: body, memory } = await readMessage(request, service, parseModestJson, assertModest);
+        const { parsed: body, memory } = await readMessage(request, service, parseCheckedJson, assertJsonWithinLimits);
         call = { service, operation, body, caller, memory, ...fields };
       } catch (error) {
         throw recordRefusal(dispatcher, { service, operation }, error);

@@ -1,13 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { z } from 'zod';
 import type { HostRequests, Repair, RepairResult } from '../../persistence/contract/host-requests.ts';
 import { HostRefused } from '../../persistence/contract/host-requests.ts';
-import { Misfit } from '../../workflow/change/misfit.ts';
-import type { Execution } from '../../workflow/interpreter/execution.ts';
-import { describeIssue } from '../../workflow/values/fields.ts';
-import { type Json, toMaskedJson } from '../../workflow/values/masking.ts';
-import { revive } from '../../workflow/values/revive.ts';
-import { unmask } from '../../workflow/values/unmask.ts';
+import { Incompatibility } from '../../workflow/change/incompatibility.ts';
+import { toMaskedJson } from '../../workflow/values/masking.ts';
+import { AmbiguousMask } from '../../workflow/values/unmask.ts';
 import type { Clock } from '../clock.ts';
 import type { HostedService } from '../services/hosted-service.ts';
 import type { HostedServices } from '../services/hosted-services.ts';
@@ -16,6 +12,7 @@ import type { ClaimedInstance } from '../turns/claimed-instance.ts';
 import type { Claims } from '../turns/claims.ts';
 import { SaveInDoubt } from '../turns/turn-errors.ts';
 import type { Commander } from './commander.ts';
+import { typedValues } from './typed-values.ts';
 
 const BUSY_TRIES = 20;
 
@@ -75,7 +72,8 @@ export class Repairs {
     return outcomes.map((outcome, index) => {
       if (outcome.status === 'fulfilled') return outcome.value;
       const { reason: error } = outcome;
-      if (!(error instanceof HostRefused || error instanceof Misfit)) throw error;
+      if (!(error instanceof HostRefused || error instanceof Incompatibility || error instanceof AmbiguousMask))
+        throw error;
       return { id: targets[index]?.id ?? '', obstacles: [error.message] };
     });
   }
@@ -87,7 +85,9 @@ export class Repairs {
       if (!instance.suspendRequested)
         throw new HostRefused('Variables can be edited only while the instance is suspended.');
       assertUnchanged(instance, revision);
-      const unknown = Object.keys(changes).find((name) => !Object.hasOwn(execution.definition.variables.schema.shape, name));
+      const unknown = Object.keys(changes).find(
+        (name) => !Object.hasOwn(execution.definition.variables.schema.shape, name),
+      );
       if (unknown !== undefined) throw new HostRefused(`There is no variable "${unknown}".`);
 
       const values = typedValues(execution, changes);
@@ -190,18 +190,6 @@ function applyRepair(instance: ClaimedInstance, repair: Repair, service: HostedS
 function assertUnchanged(instance: ClaimedInstance, revision: number): void {
   if (instance.revision !== revision)
     throw new HostRefused('The instance has changed since you looked at it. Look again.');
-}
-
-/** What an operator has typed, as the service's schema reads it. A scope's variables have none, and are taken as they are. */
-function typedValues({ definition, variables }: Execution, typed: Readonly<Record<string, Json>>): [string, unknown][] {
-  return Object.entries(typed).map(([name, value]) => {
-    const field = definition.variables.schema.shape[name];
-    if (!field) return [name, value];
-    const shown = unmask(value, toMaskedJson(variables[name], new Set()), definition.sensitive);
-    const { data, error } = z.safeParse(field, revive(field, shown));
-    if (error) throw new HostRefused(`${describeIssue(error, name)}.`);
-    return [name, data];
-  });
 }
 
 export function serviceNamed(services: HostedServices, name: string): HostedService {

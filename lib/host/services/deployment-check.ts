@@ -1,6 +1,6 @@
 import { isFinished, UNFINISHED } from '../../persistence/contract/instance.ts';
 import { type InstanceStore, pagesOf, type StoredShape } from '../../persistence/contract/store.ts';
-import { Misfit } from '../../workflow/change/misfit.ts';
+import { Incompatibility } from '../../workflow/change/incompatibility.ts';
 import { readShape } from '../../workflow/change/shape.ts';
 import type { Definition } from '../../workflow/definition/definition.ts';
 import { flattenOutline, type Outline } from '../../workflow/definition/outline.ts';
@@ -111,7 +111,7 @@ async function strandedInstances(
       try {
         if (snapshot && shapes.knows(snapshot, definition)) shapes.fit(snapshot, definition, id, now);
       } catch (error) {
-        if (!(error instanceof Misfit)) throw error;
+        if (!(error instanceof Incompatibility)) throw error;
         problems.set(error.message, (problems.get(error.message) ?? 0) + 1);
         instanceIds.push(id);
       }

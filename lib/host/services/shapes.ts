@@ -61,7 +61,7 @@ export class Shapes {
     return !shape || shape === this.of(definition).stored.id || this.earlier.has(`${definition.version} ${shape}`);
   }
 
-  /** A saved state, as this definition of its version goes on with it. Throws an `UnknownShape` or a `Misfit`. */
+  /** A saved state, as this definition of its version goes on with it. Throws an `UnknownShape` or an `Incompatibility`. */
   fit(snapshot: Snapshot, definition: Definition, instanceId: string, now: number): Snapshot {
     const { shape: id } = snapshot;
     if (!id || id === this.of(definition).stored.id) return snapshot;

@@ -176,7 +176,7 @@ export class ClaimedInstance {
     this.execution = this.load(this.execution.definition);
   }
 
-  /** Moves the instance, as it was last saved, to another version. Throws a `Misfit` if it cannot go on there. */
+  /** Moves the instance, as it was last saved, to another version. Throws an `Incompatibility` if it cannot go on there. */
   migrate(target: Definition): void {
     const { definition } = this.execution;
     const snapshot = this.savedSnapshot(definition);

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { NO_VERSION, type Suspension } from '../../persistence/contract/instance.ts';
 import type { Claim, ClaimResult, Target } from '../../persistence/contract/store.ts';
-import { Misfit } from '../../workflow/change/misfit.ts';
+import { Incompatibility } from '../../workflow/change/incompatibility.ts';
 import type { Definition } from '../../workflow/definition/definition.ts';
 import type { MemoryHold } from '../services/memory.ts';
 import { UnknownShape } from '../services/shapes.ts';
@@ -30,7 +30,7 @@ export type Unclaimed =
   | { readonly kind: 'other-shape'; readonly id: string; readonly why: string };
 
 /** An instance that does not fit this host's edit, and that no other host has run for so long, is suspended with the cause. */
-const MISFIT_WAITS_MS = 60_000;
+const INCOMPATIBLE_WAITS_MS = 60_000;
 
 interface ClaimParts extends InstanceParts {
   readonly tracker: Tracker;
@@ -110,10 +110,11 @@ export class Claims {
       instance = loaded;
       return instance;
     } catch (error) {
-      const hasWaitedTooLong = !claim.suspended && (claim.wakeAt ?? askedAt) < askedAt - MISFIT_WAITS_MS;
-      if (error instanceof UnknownShape || (error instanceof Misfit && !hasWaitedTooLong))
+      const hasWaitedTooLong = !claim.suspended && (claim.wakeAt ?? askedAt) < askedAt - INCOMPATIBLE_WAITS_MS;
+      if (error instanceof UnknownShape || (error instanceof Incompatibility && !hasWaitedTooLong))
         return { kind: 'other-shape', id, why: error.message };
-      if (![HostCrash, StateTooLarge, UnreadableState, Misfit].some((kind) => error instanceof kind)) throw error;
+      if (![HostCrash, StateTooLarge, UnreadableState, Incompatibility].some((kind) => error instanceof kind))
+        throw error;
       suspension = claim.suspended ? undefined : suspensionFor(recorder, error as Error);
       return { kind: 'broken', id, version };
     } finally {
@@ -130,7 +131,7 @@ export class Claims {
     try {
       return new ClaimedInstance(this.parts, context, definition, claim, state);
     } catch (error) {
-      throw error instanceof UnknownShape || error instanceof Misfit ? error : new UnreadableState(error);
+      throw error instanceof UnknownShape || error instanceof Incompatibility ? error : new UnreadableState(error);
     }
   }
 }

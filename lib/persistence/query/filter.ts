@@ -34,7 +34,10 @@ export const idOrShortSchema: z.ZodType<string> = z.preprocess(
 
 /** ISO 8601 with an offset, with or without seconds, or a day, which begins at midnight UTC. */
 export const timeSchema: z.ZodType<string> = z
-  .union([z.iso.datetime({ offset: true }), z.iso.datetime({ offset: true, precision: -1 }), z.iso.date()], 'Expected a time such as 2027-01-31T09:00:00Z')
+  .union(
+    [z.iso.datetime({ offset: true }), z.iso.datetime({ offset: true, precision: -1 }), z.iso.date()],
+    'Expected a time such as 2027-01-31T09:00:00Z',
+  )
   .transform((text) => new Date(text).toISOString());
 
 export const nameSchema: z.ZodString = z

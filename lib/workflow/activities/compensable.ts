@@ -39,8 +39,8 @@ export function compensable(
     children: inSlots({
       body,
       onCancel,
-      compensate: settlement('compensate', compensate),
-      confirm: settlement('confirm', confirm),
+      compensate: settlement('compensate', name, compensate),
+      confirm: settlement('confirm', name, confirm),
     }),
     mistakes: (node) =>
       [node, ...ancestorsOf(node)].some(

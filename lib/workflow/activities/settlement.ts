@@ -7,10 +7,11 @@ import type { Verdict } from '../interpreter/snapshot.ts';
  * Settles one commitment: runs its handler, then settles the commitments inside it. A handler
  * deals with the whole compensable, so the inner commitments that it has not settled are confirmed.
  */
-export function settlement(verdict: Verdict, handler: Activity | undefined): Activity {
+export function settlement(verdict: Verdict, compensable: string, handler: Activity | undefined): Activity {
   return {
     kind: 'settlement',
     label: verdict === 'compensate' ? 'Compensation' : 'Confirmation',
+    caption: `of ${compensable}`,
     children: inSlots({ handler }),
     start: (frame) => frame.run('handler'),
     childCompleted(frame) {

@@ -2,7 +2,7 @@ import type { Definition } from '../definition/definition.ts';
 import { descendantsOf, type Node } from '../definition/tree.ts';
 import type { FrameData } from '../interpreter/snapshot.ts';
 import { reachableFrom } from './graphs.ts';
-import { Misfit } from './misfit.ts';
+import { Incompatibility } from './incompatibility.ts';
 
 /** The activities that may still start or take a message. With `inThisRound`, no loop goes round again. */
 export function activitiesAhead(frames: readonly FrameData[], definition: Definition, inThisRound: boolean): Set<Node> {
@@ -72,9 +72,9 @@ export function assertStillFindable(
   if (receive) throw unfindable(receive);
 }
 
-export function unfindable({ name, activity }: Node): Misfit {
+export function unfindable({ name, activity }: Node): Incompatibility {
   const keys = Object.keys(activity.receiver?.correlatesOn ?? {}).join('" or "');
-  return new Misfit(
+  return new Incompatibility(
     `"${name}" finds its instance by the key "${keys}", which this one does not have and would not get.`,
   );
 }

@@ -5,7 +5,7 @@ import { describeFault } from '../values/fault.ts';
 import { scrub } from '../values/scrub.ts';
 import { assertStorable, isRecord } from '../values/storable.ts';
 import { unfindable, unfindableReceives } from './ahead.ts';
-import { Misfit } from './misfit.ts';
+import { Incompatibility } from './incompatibility.ts';
 import { refitFrames } from './refit-frames.ts';
 import { refitLocals } from './refit-locals.ts';
 import type { Shape } from './shape.ts';
@@ -34,7 +34,7 @@ export class Edit {
     this.tree = new TreeEdit(before.outline.tree, after.outline.tree);
   }
 
-  /** The instance as the definition can go on with it. Throws a `Misfit` if it cannot. It may change the snapshot, which must not be used again. */
+  /** The instance as the definition can go on with it. Throws an `Incompatibility` if it cannot. It may change the snapshot, which must not be used again. */
   apply(snapshot: Snapshot, { instanceId, now, from }: EditContext): Snapshot {
     const { definition } = this;
     const { fitted, formerNames } = refitFrames(snapshot, this.tree, from !== undefined);
@@ -60,13 +60,15 @@ export class Edit {
       variables = convert ? convert(saved) : saved;
       assertStorable('Its result', variables);
     } catch (error) {
-      throw new Misfit(`migrateFrom[${from}] has failed: ${scrub(describeFault(error, '').message, saved, hidden)}`);
+      throw new Incompatibility(
+        `migrateFrom[${from}] has failed: ${scrub(describeFault(error, '').message, saved, hidden)}`,
+      );
     }
-    if (!isRecord(variables)) throw new Misfit(`migrateFrom[${from}] must return the variables, at once.`);
+    if (!isRecord(variables)) throw new Incompatibility(`migrateFrom[${from}] must return the variables, at once.`);
 
     for (const name of new Set([...Object.keys(variables), ...Object.keys(schema.schema.shape)])) {
       const problem = this.problemWith(name, variables[name], saved[name] !== undefined, convert !== undefined);
-      if (problem) throw new Misfit(scrub(problem, [saved, variables], hidden));
+      if (problem) throw new Incompatibility(scrub(problem, [saved, variables], hidden));
     }
     return variables;
   }
@@ -108,7 +110,9 @@ export class Edit {
     for (const operation of operations) {
       const lost = keysOf(before, operation).find((key) => held.has(key));
       if (lost && !keysOf(after, operation).some((key) => held.has(key)))
-        throw new Misfit(`${operation} finds it by the key "${lost}", and no longer would. Keep that key's name.`);
+        throw new Incompatibility(
+          `${operation} finds it by the key "${lost}", and no longer would. Keep that key's name.`,
+        );
     }
     const isSame = before.keys
       ? before.keys === after.keys

@@ -4,7 +4,7 @@ import type { Frame } from '../interpreter/frame.ts';
 import type { Interpreter } from '../interpreter/interpreter.ts';
 import { type FrameData, frameData } from '../interpreter/snapshot.ts';
 import { activitiesAhead, assertStillFindable, isHandler } from './ahead.ts';
-import { Misfit } from './misfit.ts';
+import { Incompatibility } from './incompatibility.ts';
 
 /** What a move comes to, by the names of steps and waits. A condition may yet pass over some of them. */
 export interface MovePlan {
@@ -18,16 +18,17 @@ export interface MovePlan {
   readonly passesOver: readonly string[];
 }
 
-/** Cancels what stands in the way, and has the instance go on from that activity. After a `Misfit` nothing has changed. */
+/** Cancels what stands in the way, and has the instance go on from that activity. After an `Incompatibility` nothing has changed. */
 export function move(interpreter: Interpreter, to: string): MovePlan {
   const { definition } = interpreter;
   const target = definition.find(to);
-  if (!target?.parent) throw new Misfit(`Version ${definition.version} of ${definition.name} has no activity "${to}".`);
+  if (!target?.parent)
+    throw new Incompatibility(`Version ${definition.version} of ${definition.name} has no activity "${to}".`);
   const ancestors = commonAncestors(interpreter, target);
   const leaving = ancestors.flatMap(framesBelow);
   const handler = leaving.find(({ data, node }) => data.shielded && node.slot.kind !== 'catch');
   if (handler)
-    throw new Misfit(
+    throw new Incompatibility(
       `It is in the handler "${handler.node.name}", which would be left half done. Skip what has failed there.`,
     );
 
@@ -53,9 +54,9 @@ function commonAncestors({ frames, unhandledFaults }: Interpreter, target: Node)
   const innermost = around.find((node) => candidates.some((frame) => frame.node === node));
   const [ancestor, another] = candidates.filter(({ node }) => node === innermost);
   const obstacle = ancestor && obstacleBetween(ancestor, target);
-  if (obstacle || !ancestor) throw new Misfit(obstacle);
+  if (obstacle || !ancestor) throw new Incompatibility(obstacle);
   if (another)
-    throw new Misfit(
+    throw new Incompatibility(
       `Several rounds of a loop are under way around "${target.name}", and none has failed. Move it to the loop, or past it.`,
     );
   return [ancestor];
@@ -91,7 +92,9 @@ function planOf(
     ({ activity: { receiver } }) => receiver?.createsInstance && definition.onlyStarts(receiver.operation),
   );
   if (start)
-    throw new Misfit(`It would wait for "${start.name}", which only starts instances. Move it to what follows that.`);
+    throw new Incompatibility(
+      `It would wait for "${start.name}", which only starts instances. Move it to what follows that.`,
+    );
   assertStillFindable(before, after, definition);
 
   const standing = leaving.filter(({ children }) => children.size === 0).map(({ node }) => node);

@@ -2,7 +2,7 @@
 import type { ActivityOutline } from '../definition/outline.ts';
 import { roleOf } from '../definition/slot.ts';
 import { reroutedPlace } from './graphs.ts';
-import { Misfit } from './misfit.ts';
+import { Incompatibility } from './incompatibility.ts';
 import { raisesConcurrency, type TreeEdit } from './tree-edit.ts';
 
 /** One frame of an activity that is under way, and that activity before and after. */
@@ -39,7 +39,7 @@ const RULES: Readonly<Record<string, Rule<never>>> = {
   sendAndReceiveReply: sameReceiver,
 };
 
-/** Throws a `Misfit` if the position means nothing there, or might mean something else. */
+/** Throws an `Incompatibility` if the position means nothing there, or might mean something else. */
 export function positionAfter(frame: ActiveFrame): Position {
   const own = RULES[frame.was.kind]?.(frame as ActiveFrame<never>);
   return { state: frame.state, roles: new Map(), added: [], dropped: [], ...own };
@@ -59,7 +59,7 @@ function pick(frame: ActiveFrame<{ winner: string } | undefined>): Partial<Posit
 
   const winner = roles.get(state.winner);
   if (winner === undefined)
-    throw new Misfit(`The branch that "${was.name}" has taken is gone, or cannot be told from another.`);
+    throw new Incompatibility(`The branch that "${was.name}" has taken is gone, or cannot be told from another.`);
   return { roles, state: { winner } };
 }
 
@@ -79,7 +79,7 @@ function stateMachine(frame: ActiveFrame<{ state: string; taking?: number }>): P
         news.filter(({ trigger }) => trigger === next.role),
       ];
       if (!before.every(({ to }) => after.some((link) => link.to === to)))
-        throw new Misfit(
+        throw new Incompatibility(
           `"${old.name}" is under way, and may have changed places with another trigger. Give it a name first.`,
         );
     }
@@ -94,7 +94,9 @@ function stateMachine(frame: ActiveFrame<{ state: string; taking?: number }>): P
   );
   const counterpart = counterparts.length === twins.length ? counterparts[twins.indexOf(taken)] : undefined;
   if (!counterpart)
-    throw new Misfit(`The transition from "${state}" to "${taken.to}" is being taken, but is gone or has a twin.`);
+    throw new Incompatibility(
+      `The transition from "${state}" to "${taken.to}" is being taken, but is gone or has a twin.`,
+    );
   const index = news.indexOf(counterpart);
   roles.set(roleOf({ kind: 'action', state, index: olds.indexOf(taken) }), roleOf({ kind: 'action', state, index }));
   return { roles, state: { state, taking: index } };
@@ -107,9 +109,9 @@ function flowchart(frame: ActiveFrame<string>): Partial<Position> {
 
 function parallel({ was, is, state }: ActiveFrame<{ next: number }>): Partial<Position> {
   if (was.children.length !== is.children.length)
-    throw new Misfit(`"${was.name}" is under way, and has other branches now.`);
+    throw new Incompatibility(`"${was.name}" is under way, and has other branches now.`);
   if (raisesConcurrency(was, is) && state.next < is.children.length)
-    throw new Misfit(`"${was.name}" is under way with a lower concurrency.`);
+    throw new Incompatibility(`"${was.name}" is under way with a lower concurrency.`);
   return {};
 }
 
@@ -118,13 +120,13 @@ function tryCatch({ was, is, state, isLeaving }: ActiveFrame<{ phase: string }>)
     ({ slot, role }) => slot.kind === 'catch' && !is.children.some((own) => own.role === role),
   );
   if (lost && isLeaving && state.phase === 'catch')
-    throw new Misfit(`"${was.name}" has caught a fault, and has lost a catch that may be the one for it.`);
+    throw new Incompatibility(`"${was.name}" has caught a fault, and has lost a catch that may be the one for it.`);
   return {};
 }
 
 function sameReceiver({ was, is }: ActiveFrame): Partial<Position> {
   if (was.caption === is.caption) return {};
-  throw new Misfit(
+  throw new Incompatibility(
     `"${was.name}" is under way to ${was.caption ?? 'an address'}, but now goes to ${is.caption ?? 'an address'}.`,
   );
 }
@@ -132,10 +134,10 @@ function sameReceiver({ was, is }: ActiveFrame): Partial<Position> {
 /** `next` is where it is on its way to, if it has left `here` already. */
 function assertSameRoutes({ was, is }: ActiveFrame, noun: string, here: string, next: string = here): void {
   if (!was.graph || !is.graph?.places.includes(here) || !is.graph.places.includes(next))
-    throw new Misfit(`The ${noun} "${here}" of "${was.name}" is under way, but it or the next is gone.`);
+    throw new Incompatibility(`The ${noun} "${here}" of "${was.name}" is under way, but it or the next is gone.`);
   const rerouted = reroutedPlace(was.graph, is.graph, next);
   if (rerouted !== undefined)
-    throw new Misfit(`The way from the ${noun} "${next}", where it stands, to "${rerouted}" has changed.`);
+    throw new Incompatibility(`The way from the ${noun} "${next}", where it stands, to "${rerouted}" has changed.`);
 }
 
 function triggersOf(

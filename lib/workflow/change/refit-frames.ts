@@ -1,7 +1,7 @@
 import type { ActivityOutline } from '../definition/outline.ts';
 import type { Slot } from '../definition/slot.ts';
 import { type Commitment, type FrameData, frameData, type Snapshot, type Task } from '../interpreter/snapshot.ts';
-import { Misfit } from './misfit.ts';
+import { Incompatibility } from './incompatibility.ts';
 import { type Position, positionAfter } from './positions.ts';
 import { itemsOf, type Regions, type TreeEdit } from './tree-edit.ts';
 
@@ -15,7 +15,7 @@ export interface Refitted {
 }
 
 /**
- * The snapshot as it would be had the instance been saved under the later tree. Throws a `Misfit` unless each activity
+ * The snapshot as it would be had the instance been saved under the later tree. Throws an `Incompatibility` unless each activity
  * under way has one counterpart there, and nothing has crossed from what lies behind it to what lies ahead, or back.
  * `rearms` lets triggers come and go, which only a migration can, since it runs the instance at once.
  */
@@ -65,7 +65,7 @@ class Refit {
   result(): Refitted {
     const { snapshot, edit, frames } = this;
     const { movingTo } = snapshot.frames.find((frame) => frame.movingTo) ?? {};
-    if (movingTo) throw new Misfit(`It is being moved to "${movingTo}". Let that end first.`);
+    if (movingTo) throw new Incompatibility(`It is being moved to "${movingTo}". Let that end first.`);
     for (const root of this.children.get(undefined) ?? []) this.carry(root, edit.after);
     const kept = new Set(frames.map(({ id }) => id));
     const unhandledFaults = snapshot.unhandledFaults?.flatMap(({ task, fault }) =>
@@ -104,7 +104,7 @@ class Refit {
     const fired = was.children.find(
       (child) => isLost(child) && tasks.some((task) => 'role' in task && task.role === child.role),
     );
-    if (fired) throw new Misfit(`"${fired.name}" has come, but is gone.`);
+    if (fired) throw new Incompatibility(`"${fired.name}" has come, but is gone.`);
 
     if (hasBegun && children.length === 0) this.assertNothingHasMoved(was, is, roles);
     for (const child of children) {
@@ -121,7 +121,7 @@ class Refit {
     let frame = outermost;
     while (frame.kind === 'sequence') {
       const [inner] = this.children.get(frame.id) ?? [];
-      if (!inner) throw new Misfit('It is in the midst of a long run with no wait. Try again when it waits.');
+      if (!inner) throw new Incompatibility('It is in the midst of a long run with no wait. Try again when it waits.');
       wrappers.push(frame);
       frame = inner;
     }
@@ -154,7 +154,7 @@ class Refit {
     const find = (): ActivityOutline | undefined => this.edit.counterpart(old, itemsOf(slot), itemsOf(next));
     const counterpart =
       slot.slot.kind === 'trigger' ? next : this.edit.cached(['counterpart', old.name, next?.name], find);
-    if (!counterpart) throw new Misfit(this.whyLost(old));
+    if (!counterpart) throw new Incompatibility(this.whyLost(old));
     this.assertNothingHasMoved(was, is, roles, [old, counterpart]);
     return counterpart;
   }
@@ -183,20 +183,20 @@ class Refit {
       ),
     );
     if (moved !== undefined)
-      throw new Misfit(
+      throw new Incompatibility(
         `"${moved}" has moved past where it stands, at "${(at[0] ?? was).name}", and might run twice or not at all.`,
       );
   }
 
   private rearm(frame: FrameData, was: ActivityOutline, { added, dropped }: Position): void {
     const child = dropped.find(({ kind }) => kind === 'child');
-    if (child) throw new Misfit(`"${child.name}" is under way, but is gone.`);
+    if (child) throw new Incompatibility(`"${child.name}" is under way, but is gone.`);
     // If the one is the other by a new name, its timer would start over, or its request go out again.
     const renamed = dropped.find(({ kind, operation }) => !operation && added.some((own) => own.kind === kind));
-    if (renamed) throw new Misfit(`"${renamed.name}" is under way, but is gone or has another name.`);
+    if (renamed) throw new Incompatibility(`"${renamed.name}" is under way, but is gone or has another name.`);
     const [change] = [...added, ...dropped];
     if (change && !this.rearms)
-      throw new Misfit(
+      throw new Incompatibility(
         `It waits at "${was.name}", which has ${added[0] ? 'gained' : 'lost'} the trigger "${change.name}". A migration can do that.`,
       );
 
@@ -223,7 +223,8 @@ class Refit {
   private compensableOf(name: string): ActivityOutline {
     const { edit, settleable } = this;
     const [was, is] = [edit.old(name), edit.anchor(name)];
-    if (!was || is?.kind !== 'compensable') throw new Misfit(`"${name}" can still be compensated, but is gone.`);
+    if (!was || is?.kind !== 'compensable')
+      throw new Incompatibility(`"${name}" can still be compensated, but is gone.`);
     if (settleable.has(name)) return is;
 
     const [olds = [], news = []] = [was, is].map((own) =>
@@ -232,7 +233,7 @@ class Refit {
     const placeOf = (around: ActivityOutline[]): string =>
       around.map(({ kind, name }) => (kind === 'compensable' ? name : kind)).join('\n');
     if (placeOf(olds) !== placeOf(news))
-      throw new Misfit(`"${name}" can still be compensated, but now stands inside something else.`);
+      throw new Incompatibility(`"${name}" can still be compensated, but now stands inside something else.`);
     for (const [index, old] of olds.entries()) this.names.set(old.name, news[index]?.name ?? old.name);
     this.assertNothingHasMoved(was, is, new Map());
     settleable.add(name);
@@ -246,7 +247,7 @@ class Refit {
 
   private activityOf({ activity }: FrameData): ActivityOutline {
     const found = this.edit.old(activity);
-    if (!found) throw new Misfit(`"${activity}" is under way, but is gone.`);
+    if (!found) throw new Incompatibility(`"${activity}" is under way, but is gone.`);
     return found;
   }
 }

@@ -2,7 +2,7 @@ import type { Definition } from '../definition/definition.ts';
 import { ancestorsOf, type Node } from '../definition/tree.ts';
 import type { Commitment, ScopeReference, ScopeRun, Snapshot } from '../interpreter/snapshot.ts';
 import { variablesOf } from '../interpreter/snapshot.ts';
-import { Misfit } from './misfit.ts';
+import { Incompatibility } from './incompatibility.ts';
 import { typeDifference } from './types.ts';
 
 export interface LocalsEdit {
@@ -85,7 +85,7 @@ function assertItemFits(inner: Node, visible: VisibleValues, edit: LocalsEdit): 
   } catch {
     // The function needs what the instance no longer has, so nothing can be told.
   }
-  if (difference) throw new Misfit(`"${loop.name}" has read its items already, and an ${difference}.`);
+  if (difference) throw new Incompatibility(`"${loop.name}" has read its items already, and an ${difference}.`);
 }
 
 function contextOf({ given, vars }: VisibleValues, { instanceId, now }: LocalsEdit): never {
@@ -100,7 +100,7 @@ function refitRun(run: ScopeRun, node: Node, visible: VisibleValues, edit: Local
     fresh = node.activity.locals?.make(contextOf(visible, edit)) ?? {};
   } catch {
     if (change !== 'yes') return;
-    throw new Misfit(
+    throw new Incompatibility(
       `The variables of "${node.name}" are made in another way now, which fails on what the instance has.`,
     );
   }
@@ -108,9 +108,9 @@ function refitRun(run: ScopeRun, node: Node, visible: VisibleValues, edit: Local
   const { locals = {} } = run;
   for (const [name, value] of Object.entries(fresh)) {
     if (!Object.hasOwn(locals, name))
-      throw new Misfit(`"${node.name}" has begun without the variable ${name}, which it has now.`);
+      throw new Incompatibility(`"${node.name}" has begun without the variable ${name}, which it has now.`);
     const difference = typeDifference(locals[name], value, name);
-    if (difference) throw new Misfit(`In "${node.name}", the variable ${difference}.`);
+    if (difference) throw new Incompatibility(`In "${node.name}", the variable ${difference}.`);
   }
   if (change === 'yes')
     run.locals = Object.fromEntries(Object.entries(locals).filter(([name]) => Object.hasOwn(fresh, name)));

@@ -4,12 +4,12 @@ import type { Interpreter } from '../interpreter/interpreter.ts';
 import type { Variables } from '../interpreter/snapshot.ts';
 import { Fault } from '../values/fault.ts';
 import { assertStillFindable } from './ahead.ts';
-import { Misfit } from './misfit.ts';
+import { Incompatibility } from './incompatibility.ts';
 import { typeDifference } from './types.ts';
 
 /**
  * Lets an activity count as done, with these changes: each run of it that has failed or, if none has, the one that waits.
- * Returns how many those were. After a `Misfit` the instance must not be saved.
+ * Returns how many those were. After an `Incompatibility` the instance must not be saved.
  */
 export function skip(interpreter: Interpreter, activity: string, changes: Variables): number {
   const { definition, frames } = interpreter;
@@ -22,9 +22,12 @@ export function skip(interpreter: Interpreter, activity: string, changes: Variab
     try {
       frame.assign(changes);
     } catch (error) {
-      throw error instanceof Fault ? new Misfit(error.message) : error;
+      throw error instanceof Fault ? new Incompatibility(error.message) : error;
     }
+    if (interpreter.unhandledFaults.some(({ task }) => task.frame === frame.data.id)) frame.data.recovering = true;
     frame.data.wait = undefined;
+    // It has not run, and so must leave no record of a completion. The repair has a record of its own.
+    frame.data.since = undefined;
     frame.complete();
   }
   interpreter.advance();
@@ -45,17 +48,17 @@ function runsOf({ definition, frames, unhandledFaults }: Interpreter, activity: 
   if (ownFailed.length > 0) return [...new Set(ownFailed)];
   if (ownWaiting.length === 1) return ownWaiting;
   if (ownWaiting.length > 1)
-    throw new Misfit(
+    throw new Incompatibility(
       `${ownWaiting.length} rounds of a loop wait at "${activity}". Send the message that one waits for, or fire its timer.`,
     );
 
   const zone = definition.find(activity)?.zone;
   if (zone)
-    throw new Misfit(
+    throw new Incompatibility(
       `"${activity}" runs in the no-persist zone of "${zone.name}", which can be skipped only as a whole.`,
     );
   const standing = [...new Set([...failed, ...waiting].map(({ node }) => `"${node.name}"`))].join(' and ');
-  throw new Misfit(
+  throw new Incompatibility(
     `It has not failed at "${activity}", and does not wait there.${standing && ` It stands at ${standing}.`}`,
   );
 }
@@ -63,20 +66,25 @@ function runsOf({ definition, frames, unhandledFaults }: Interpreter, activity: 
 function assertSkippable({ node, data, children, parent, interpreter }: Frame): void {
   const { receiver } = node.activity;
   if (receiver && interpreter.definition.onlyStarts(receiver.operation))
-    throw new Misfit(`"${node.name}" starts the instance, which has not begun without it. Resume or terminate it.`);
+    throw new Incompatibility(
+      `"${node.name}" starts the instance, which has not begun without it. Resume or terminate it.`,
+    );
   const child = unfinishedChildOf(data);
   if (child)
-    throw new Misfit(
+    throw new Incompatibility(
       `"${node.name}" waits for a child. End that if it is still running, and let the instance hear of it.`,
     );
-  if (data.cancelling) throw new Misfit(`"${node.name}" is being cancelled already.`);
+  if (data.cancelling) throw new Incompatibility(`"${node.name}" is being cancelled already.`);
   if (children.size > 0 || !parent)
-    throw new Misfit(`Other activities are under way inside "${node.name}". Skip those, or move the instance.`);
+    throw new Incompatibility(
+      `Other activities are under way inside "${node.name}". Skip those, or move the instance.`,
+    );
 }
 
 /** A scope's variables have no schema, so the values that they have stand in for one. */
 function assertLocalsKeepTheirTypes(frame: Frame, changes: Variables): void {
   const locals: Variables = Object.assign({}, ...frame.scopeRuns().map((run) => run.locals));
   const [name] = Object.entries(changes).find(([own, value]) => typeDifference(value, locals[own], own)) ?? [];
-  if (name !== undefined) throw new Misfit(`The new value of ${name} is of another type than the one that it has.`);
+  if (name !== undefined)
+    throw new Incompatibility(`The new value of ${name} is of another type than the one that it has.`);
 }

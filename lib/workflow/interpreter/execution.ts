@@ -277,7 +277,7 @@ export class Execution {
     raise(frame, new Rethrown(fault), { frame: scopeId, hook: 'start' });
   }
 
-  // Repairs. Each throws a `Misfit` if it cannot be done safely.
+  // Repairs. Each throws an `Incompatibility` if it cannot be done safely.
 
   skip(activity: string, changes: Variables): number {
     return skip(this.interpreter, activity, changes);
