@@ -203,7 +203,7 @@ export class Engine {
     this.schedules = schedules;
     this.dispatcher = dispatcher;
     this.commander = commander;
-    const repairs = new Repairs({ clock, stores, services, claims, commander });
+    const repairs = new Repairs({ clock, stores, services, claims });
     const answers = new TaskAnswers({ log, lifecycle, stores, services, claims, turns, tracker, scheduler });
     this.requests = hostRequestsOf({ stores, services, dispatcher, commander, repairs, answers, scheduler });
   }

@@ -399,3 +399,17 @@ test('an instance that an old host takes to a place that does not fit after the 
   expect((await newHost.instance(instanceId)).suspension).toMatchObject({ code: 'does-not-fit' });
   expect(trace).toEqual(['Pay']);
 });
+
+test.for([
+  { name: 'skip', activity: 'Pay' },
+  { name: 'move', to: 'Thank' },
+])('after a $name the instance goes on, though its host can do nothing more than save it', async (repair) => {
+  const trace = [];
+  const service = serviceOf((_w, t) => [t.fail('Pay'), t.log('Thank')], trace);
+  const store = Object.assign(new LocalStore(), { command: () => Promise.reject(new Error('The host has died.')) });
+  const kit = new TestKit({ services: [service], store });
+  const { instanceId } = await kit.client(service).Apply({ id: 'one' });
+  await kit.repair(instanceId, repair);
+  expect(trace).toEqual(['Thank']);
+  expect(kit.events.filter(({ type }) => type === 'instance.resumed')).toHaveLength(1);
+});

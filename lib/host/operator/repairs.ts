@@ -8,10 +8,10 @@ import type { Clock } from '../clock.ts';
 import type { HostedService } from '../services/hosted-service.ts';
 import type { HostedServices } from '../services/hosted-services.ts';
 import type { StoreRouter } from '../store-router.ts';
+import type { SaveIntent } from '../turns/build-save.ts';
 import type { ClaimedInstance } from '../turns/claimed-instance.ts';
 import type { Claims } from '../turns/claims.ts';
 import { SaveInDoubt } from '../turns/turn-errors.ts';
-import type { Commander } from './commander.ts';
 import { typedValues } from './typed-values.ts';
 
 const BUSY_TRIES = 20;
@@ -24,7 +24,6 @@ interface RepairParts {
   readonly stores: StoreRouter;
   readonly services: HostedServices;
   readonly claims: Claims;
-  readonly commander: Pick<Commander, 'command'>;
 }
 
 /** What a repair has made of an instance in memory. */
@@ -45,30 +44,21 @@ export class Repairs {
   }
 
   async repairAll({ service: name, targets, repair, dryRun, by, reason }: Input<'repair'>): Output<'repair'> {
-    const { clock, stores, services, commander } = this.parts;
-    const service = serviceNamed(services, name);
-    const resuming = { always: [] as string[], 'unless-held': [] as string[] };
-
-    const repairOne = async (id: string, revision: number | undefined): Promise<RepairResult> => {
-      const { result, resumes } = await this.repair(name, id, (instance) => {
+    const service = serviceNamed(this.parts.services, name);
+    const repairOne = (id: string, revision: number | undefined): Promise<RepairResult> =>
+      this.repair(name, id, (instance) => {
         if (revision !== undefined) assertUnchanged(instance, revision);
-        const repaired = applyRepair(instance, repair, service);
+        const { result, change, resumes } = applyRepair(instance, repair, service);
         // A resume would also run again what else has failed, which nobody has asked for.
-        const resumes = instance.execution.unhandledFault ? undefined : repaired.resumes;
+        const goesOn = resumes && !instance.execution.unhandledFault;
         return {
-          result: { result: repaired.result, resumes },
-          change: dryRun ? undefined : { ...repaired.change, by, reason },
+          result: { id, obstacles: [], ...result },
+          change: dryRun ? undefined : { ...change, by, reason },
+          resume: goesOn ? { by, reason, onlyFaults: resumes === 'unless-held' } : undefined,
         };
       });
-      if (resumes && !dryRun) resuming[resumes].push(id);
-      return { id, obstacles: [], ...result };
-    };
-    const outcomes = await Promise.allSettled(targets.map(({ id, revision }) => repairOne(id, revision)));
 
-    for (const [which, ids] of Object.entries(resuming).filter(([, own]) => own.length > 0)) {
-      const resume = { name: 'resume', by, reason, at: clock.now(), onlyFaults: which === 'unless-held' } as const;
-      await commander.command(stores.all, ids, resume);
-    }
+    const outcomes = await Promise.allSettled(targets.map(({ id, revision }) => repairOne(id, revision)));
     return outcomes.map((outcome, index) => {
       if (outcome.status === 'fulfilled') return outcome.value;
       const { reason: error } = outcome;
@@ -115,17 +105,17 @@ export class Repairs {
   private async repair<Result>(
     name: string,
     id: string,
-    edit: (instance: ClaimedInstance) => { result: Result; change?: object },
+    edit: (instance: ClaimedInstance) => { result: Result; change?: object } & Pick<SaveIntent, 'resume'>,
   ): Promise<Result> {
     const instance = await this.claimWhenFree(serviceNamed(this.parts.services, name), id);
     try {
-      const { result, change } = edit(instance);
+      const { result, change, resume } = edit(instance);
       if (!change) {
         await instance.release();
         return result;
       }
       instance.context.recorder.add('instance.changed', undefined, change);
-      if ((await instance.save({ keepsClaim: false, isWhole: true })).kind === 'saved') return result;
+      if ((await instance.save({ keepsClaim: false, isWhole: true, resume })).kind === 'saved') return result;
       throw new HostRefused('The instance has changed meanwhile. Try again.');
     } catch (error) {
       if (error instanceof SaveInDoubt) instance.abandon();

@@ -54,6 +54,7 @@ export class AfterSave {
     if (isFinished(save.status)) schedules().noticeEnd(save.id);
     for (const effect of save.effects ?? []) {
       if (effect.kind === 'end-children') scheduler().sweepSoon();
+      if (effect.kind === 'resume' && result.resumed) void commander().followUp([result.resumed], effect.command);
       if (effect.kind === 'limit-waits') for (const { limit } of effect.waits) limits().want(limit, save.id);
     }
     if (result.terminated) void commander().followUp(result.terminated, commandOfParent('terminate', clock.now()));

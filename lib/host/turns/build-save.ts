@@ -1,4 +1,5 @@
 // A save is built here, from its inputs alone. Nothing in this file changes anything.
+import type { Command } from '../../persistence/contract/commands.ts';
 import type { Effect } from '../../persistence/contract/effects.ts';
 import type { InstanceSummary, Suspension } from '../../persistence/contract/instance.ts';
 import type { Save } from '../../persistence/contract/store.ts';
@@ -17,6 +18,8 @@ export interface SaveIntent extends Pick<Save, 'keepsClaim' | 'answer'> {
   readonly fault?: FaultInfo | undefined;
   /** Writes the state whole, so that no earlier value stays in the store. */
   readonly isWhole?: boolean;
+  /** Resumes the instance in the same commit. */
+  readonly resume?: Omit<Command, 'name' | 'at'> | undefined;
 }
 
 export function buildSave(

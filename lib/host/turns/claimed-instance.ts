@@ -324,13 +324,14 @@ export class ClaimedInstance {
     this.parts.afterSave.publish(context.store, entries);
   }
 
-  private effectsOfSave({ keepsClaim }: SaveIntent, now: number): Effect[] {
+  private effectsOfSave({ keepsClaim, resume }: SaveIntent, now: number): Effect[] {
     const effects = effectsOf(this, this.execution, now);
     // While a turn has the instance, its host knows what it waits for.
     const waits = keepsClaim ? [] : this.execution.limitWaits();
     if (waits.length > 0 || this.isInQueues) effects.push({ kind: 'limit-waits', waits });
     const tasks = this.tasks.effectOf(this.execution, now);
     if (tasks) effects.push(tasks);
+    if (resume) effects.push({ kind: 'resume', command: { ...resume, name: 'resume', at: now } });
     return effects;
   }
 

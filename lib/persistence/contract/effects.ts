@@ -1,5 +1,6 @@
 import type { LimitWait } from '../../workflow/interpreter/limit-waits.ts';
 import type { ClosedTask, OpenedTask } from '../../workflow/interpreter/tasks.ts';
+import type { Command } from './commands.ts';
 import type { Arrival } from './inbox.ts';
 
 /**
@@ -7,7 +8,14 @@ import type { Arrival } from './inbox.ts';
  * store: in `postgres/effects.ts` and in `memory/local-store.ts`.
  */
 export type Effect =
-  RecordsEffect | InboxEffect | StartChildEffect | ReportEffect | EndChildrenEffect | LimitWaitsEffect | TasksEffect;
+  | RecordsEffect
+  | InboxEffect
+  | StartChildEffect
+  | ReportEffect
+  | EndChildrenEffect
+  | ResumeEffect
+  | LimitWaitsEffect
+  | TasksEffect;
 
 /** Puts tracking entries, a line each, in the outbox. Only a store that `commitsRecords` is given this kind. */
 export interface RecordsEffect {
@@ -52,6 +60,12 @@ export interface EndChildrenEffect {
   readonly at: number;
 }
 
+/** Gives the instance this resume, as it stands after the save. So no crash can leave it repaired but still suspended. */
+export interface ResumeEffect {
+  readonly kind: 'resume';
+  readonly command: Command;
+}
+
 /** Puts the instance in the queues of these limits, and takes it out of all others. */
 export interface LimitWaitsEffect {
   readonly kind: 'limit-waits';
@@ -83,6 +97,7 @@ function sizeOf(effect: Effect): number {
       return effect.report.content.length;
     case 'end-children':
       return 40 * effect.ids.length;
+    case 'resume':
     case 'tasks':
       return JSON.stringify(effect).length;
     case 'limit-waits':

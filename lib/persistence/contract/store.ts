@@ -239,6 +239,8 @@ export type CommitResult =
       readonly arrivals?: number;
       /** Present if the save has terminated children: the result for each, and for their descendants. */
       readonly terminated?: readonly CommandResult[];
+      /** Present if the save has a resume among its effects. The fields above are from before that. */
+      readonly resumed?: CommandResult;
     }
   | { readonly kind: 'lost' }
   | { readonly kind: 'duplicate-key'; readonly key: Key };

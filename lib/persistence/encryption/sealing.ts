@@ -59,6 +59,7 @@ function sealEffect(keyring: Keyring, effect: Effect, id: string): Effect {
     case 'records':
     case 'tasks':
     case 'end-children':
+    case 'resume':
     case 'limit-waits':
       return effect;
   }

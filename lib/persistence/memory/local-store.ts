@@ -16,7 +16,7 @@ import { changeTasks, findTasks, tasksAfter, tasksWithdrawn } from './local-task
 import { blankInstance, type ShelvedInstance, summaryOf } from './shelf.ts';
 
 /** The kinds of effect that change only the instance which is saved. */
-const OWN_EFFECTS: readonly Effect['kind'][] = ['inbox', 'limit-waits', 'tasks'];
+const OWN_EFFECTS: readonly Effect['kind'][] = ['inbox', 'limit-waits', 'tasks', 'resume'];
 
 interface LocalStoreOptions extends TableOptions {
   readonly server?: string;
@@ -97,7 +97,10 @@ export class LocalStore implements contract.InstanceStore {
     if (taken) return { kind: 'duplicate-key', key: taken };
 
     const instance = this.afterSave(was, save);
-    this.reservations.answer(was, answer, (answers) => this.table.put({ ...instance, answers }, newKeys));
+    const resume = save.effects?.find((effect) => effect.kind === 'resume');
+    const ruling = resume && ruleOn(resume.command, instance, save.keepsClaim);
+    const control = ruling?.outcome === 'changed' ? ruling.control : undefined;
+    this.reservations.answer(was, answer, (answers) => this.table.put({ ...instance, ...control, answers }, newKeys));
     if (save.keepsClaim) this.claims.set(id, save.token);
     else this.claims.delete(id);
 
@@ -108,6 +111,7 @@ export class LocalStore implements contract.InstanceStore {
       cancelRequested: instance.cancelRequested,
       ...(instance.arrivals > save.inboxReadTo && { arrivals: instance.arrivals }),
       ...(terminated.length > 0 && { terminated }),
+      ...(ruling && { resumed: { instance: summaryOf(instance), ruling } }),
     };
   }
 

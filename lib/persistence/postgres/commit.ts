@@ -1,4 +1,5 @@
 import pg from 'pg';
+import { groupBy } from '../../db/grouping.ts';
 import { timeOfId } from '../../db/ids.ts';
 import { FLUSH_AT_COMMIT } from '../../db/session-settings.ts';
 import { FREQUENT, type Sql, storableJson } from '../../db/sql.ts';
@@ -97,7 +98,7 @@ export async function appendAll(sql: Sql, saves: readonly InterimSave[]): Promis
   return saves.map(({ token }) => results.get(token) ?? SAVED);
 }
 
-/** For saves that cancel or terminate children. To be called inside a transaction. */
+/** For saves that resume their instances, or cancel or terminate children. To be called inside a transaction. */
 export async function commitWithCommands(sql: Sql, owner: Owner, saves: readonly Save[]): Promise<Map<string, Saved>> {
   const commands = saves.flatMap((save) => effectsOf(save, 'end-children').map((effect) => ({ ...effect, save })));
   await lockFamilies(
@@ -119,6 +120,25 @@ export async function commitWithCommands(sql: Sql, owner: Owner, saves: readonly
     const outcomes = await commandInstances(sql, ids, commandOfParent(command, at));
     const terminated = outcomes.map((outcome): CommandResult => ({ ...outcome, isDescendant: true }));
     results.set(save.token, { ...(results.get(save.token) ?? SAVED), terminated });
+  }
+  for (const [token, resumed] of await resumeAll(sql, saves))
+    results.set(token, { ...(results.get(token) ?? SAVED), resumed });
+  return results;
+}
+
+/** Resolves to the results by token. A bulk repair gives many the same command, and those share their statements. */
+async function resumeAll(sql: Sql, saves: readonly Save[]): Promise<Map<string, CommandResult | undefined>> {
+  const resumes = saves.flatMap((save) => effectsOf(save, 'resume').map(({ command }) => ({ save, command })));
+  const results = new Map<string, CommandResult | undefined>();
+  for (const alike of groupBy(resumes, ({ command }) => JSON.stringify({ ...command, at: 0 })).values()) {
+    const { command } = alike.reduce((latest, next) => (next.command.at > latest.command.at ? next : latest));
+    const outcomes = await commandInstances(
+      sql,
+      alike.map(({ save }) => save.id),
+      command,
+    );
+    const byId = new Map(outcomes.map((outcome) => [outcome.instance.id, outcome]));
+    for (const { save } of alike) results.set(save.token, byId.get(save.id));
   }
   return results;
 }

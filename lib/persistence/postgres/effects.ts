@@ -3,8 +3,10 @@ import { storableJson } from '../../db/sql.ts';
 import type { Effect, NewInstance } from '../contract/effects.ts';
 import type { Save } from '../contract/store.ts';
 
-/** Commanding children takes more than one statement, so `commit.ts` does that. */
-type Kind = Exclude<Effect['kind'], 'end-children'>;
+/** A command takes more than one statement, so `commit.ts` carries these out. */
+type CommandEffect = Extract<Effect, { kind: 'end-children' | 'resume' }>;
+
+type Kind = Exclude<Effect, CommandEffect>['kind'];
 
 /** An effect, with the id of the instance that is saved. */
 type Saved<Own extends Kind> = readonly [effect: Extract<Effect, { kind: Own }>, id: string];
@@ -58,13 +60,17 @@ export function callsFor(saves: readonly Save[]): FunctionCall[] {
   const byKind = new Map<Kind, Saved<Kind>[]>();
   for (const { id, effects = [] } of saves) {
     for (const effect of effects) {
-      if (effect.kind === 'end-children') continue;
+      if (isCommand(effect)) continue;
       const own = byKind.get(effect.kind) ?? [];
       own.push([effect, id]);
       byKind.set(effect.kind, own);
     }
   }
   return Array.from(byKind, ([kind, effects]) => HANDLERS[kind](effects as never));
+}
+
+export function isCommand(effect: Effect): effect is CommandEffect {
+  return effect.kind === 'end-children' || effect.kind === 'resume';
 }
 
 export function effectsOf<Own extends Effect['kind']>(

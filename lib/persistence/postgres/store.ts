@@ -15,7 +15,7 @@ import { isSealed, Keyring } from '../encryption/keyring.ts';
 import { openState, sealContent, sealInterim, sealNew, sealSave } from '../encryption/sealing.ts';
 import { commandInstances } from './commands.ts';
 import { appendAll, commitAll, commitInStatement, commitWithCommands } from './commit.ts';
-import { rowOfNew } from './effects.ts';
+import { isCommand, rowOfNew } from './effects.ts';
 import { commandMessage, type InboxRead, postAll, readInbox, readInboxes } from './inbox.ts';
 import { PostgresLimitBook, queuedInstances } from './limits.ts';
 import { SUMMARY_COLUMNS, type SummaryRow, summaryOf, timestamp } from './rows.ts';
@@ -128,12 +128,12 @@ export class PostgresStore implements contract.InstanceStore {
 
   commit(clear: contract.Save): Promise<contract.CommitResult> {
     const save = sealSave(this.keyring, clear);
-    return this.resultOf((sizeOf(save) > LARGE_SAVE || endsChildren(save) ? this.largeSaves : this.saves).add(save));
+    return this.resultOf((sizeOf(save) > LARGE_SAVE || hasCommands(save) ? this.largeSaves : this.saves).add(save));
   }
 
   commitIn(transaction: contract.Transaction, clear: contract.Save): Promise<contract.CommitResult> {
     const save = sealSave(this.keyring, clear);
-    const commit = endsChildren(save) ? commitWithCommands : commitInStatement;
+    const commit = hasCommands(save) ? commitWithCommands : commitInStatement;
     const committing = commitAll(() => transaction.commitWith((sql) => commit(sql, this.owner, [save])), [save]);
     return this.resultOf(committing.then(([result]) => result as contract.CommitResult));
   }
@@ -246,8 +246,8 @@ function sizeOf({ state, change, answer, effects }: contract.Save): number {
   return (change?.text ?? state).length + (answer?.reply?.length ?? 0) + sizeOfEffects(effects);
 }
 
-function endsChildren({ effects }: contract.Save): boolean {
-  return effects?.some(({ kind }) => kind === 'end-children') ?? false;
+function hasCommands({ effects }: contract.Save): boolean {
+  return effects?.some(isCommand) ?? false;
 }
 
 /** Whether the same save might succeed another time. */
@@ -267,7 +267,7 @@ async function commitLarge(
   const { timeoutMs } = database;
   const began = performance.now();
   const commit = (left: readonly contract.Save[]): ReturnType<typeof commitInStatement> =>
-    left.some(endsChildren)
+    left.some(hasCommands)
       ? database.transaction((sql) => commitWithCommands(sql, owner, left))
       : commitInStatement(database.sql, owner, left);
   return commitAll(commit, saves).catch((error: unknown) => {

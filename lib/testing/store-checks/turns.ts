@@ -5,6 +5,23 @@ import type { StoredShape } from '../../persistence/contract/store.ts';
 import { type Checks, FAULT, KEY, SAVED } from './subject.ts';
 
 export const turnChecks: Checks = {
+  async "resumes an instance with its save, but for an operator's hold where only faults are meant"(subject) {
+    const [faulted, held] = [await subject.create({ suspension: FAULT }), await subject.create()];
+    await subject.command(held, 'suspend');
+    const at = Date.now();
+    const command = { name: 'resume', reason: 'A check', by: 'the suite', at, onlyFaults: true } as const;
+    const save = { status: 'active', wakeAt: at, effects: [{ kind: 'resume', command }] } as const;
+
+    const claims = [await subject.claim(faulted), await subject.claim(held)];
+    const results = await Promise.all(claims.map((claim) => claim.commit(save)));
+    assert.deepEqual(
+      results.map((result) => result.kind === 'saved' && result.resumed?.ruling.outcome),
+      ['changed', 'unchanged'],
+    );
+    assert.deepEqual([await subject.status(faulted), await subject.status(held)], ['active', 'suspended']);
+    assert.deepEqual(await subject.due(at), [faulted]);
+  },
+
   async 'gives back what was saved, exactly'(subject) {
     const fields = {
       state: '["\\u0000","é𝄞\\"\\\\"]',
