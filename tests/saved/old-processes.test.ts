@@ -7,7 +7,7 @@ const STATEMENTS = {
   heartbeat: 'select nudges from perdure.farm',
   claim: "select from perdure.claim(gen_random_uuid(), '[]')",
   save: "select from pg_get_functiondef('perdure.commit'::regproc)",
-  command: "insert into perdure.audit (actor, action, scope, reason) values ('admin', 'instance.delete', 'farm', '')",
+  command: "insert into perdure.audit (actor, action, scope) values ('admin', 'token.create', 'farm')",
   duty: "select from perdure.duties where name = 'Tidying' for update skip locked",
 };
 

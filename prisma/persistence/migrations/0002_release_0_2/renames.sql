@@ -5,7 +5,7 @@
 alter table perdure.farm rename nudges to wake_ups;
 
 -- Whatever a console changes commits with an audit entry.
-alter table perdure.audit rename reason to stated_reason;
+alter table perdure.audit rename scope to target_scope;
 
 -- Bulk commands, retention and shipping each lock their row first.
 alter table perdure.duties rename name to duty;
