@@ -5,6 +5,7 @@ import { connect, type DatabaseUrls, disconnect } from '../db/database.ts';
 import { startEmbedded } from '../db/embedded/server.ts';
 import { prepareSchema } from '../db/migrations.ts';
 import type { ConsoleReady } from './console.ts';
+import { LONG_TIMEOUT_MS } from './db/schema.ts';
 import { type Environment, outsideDatabases, withTracking } from './environment.ts';
 import { beginLifetime } from './lifetime.ts';
 
@@ -25,7 +26,7 @@ interface Extras {
 /** The embedded database starts first and stops last, so that the host can drain. */
 export async function withLocalStack(
   environment: Environment,
-  work: (companions: LocalStack) => Promise<void>,
+  work: (stack: LocalStack) => Promise<void>,
 ): Promise<void> {
   const lifetime = beginLifetime();
   const outside = outsideDatabases(environment);
@@ -79,7 +80,7 @@ export async function withLocalStack(
 }
 
 async function upgrade(urls: DatabaseUrls): Promise<void> {
-  const databases = connect(urls);
+  const databases = connect(urls, { timeoutMs: LONG_TIMEOUT_MS });
   await Promise.all(
     [databases.persistence, databases.tracking].map((database) => prepareSchema(database, { upgrade: true })),
   ).finally(() => disconnect(databases));

@@ -7,7 +7,7 @@ import { sumRollups, totalOf } from '../../tracking/figures.ts';
 import { METRICS } from '../../tracking/metrics.ts';
 import { spanOver } from '../../tracking/period.ts';
 import { MINUTE } from '../../tracking/rollups.ts';
-import { databaseTime } from '../core/farm.ts';
+import { databaseTime } from '../core/database-time.ts';
 import type { Session } from '../core/session.ts';
 import { serverViews } from '../services/servers.ts';
 import { DatabaseSource } from '../sources/database-source.ts';

@@ -11,8 +11,8 @@ import { commonScope, contains, type Scope, scopeOf } from '../../settings/scope
 import { scopeSchema } from '../../settings/scope-schema.ts';
 import { type Json, toMaskedJson } from '../../workflow/values/masking.ts';
 import { listAudit } from '../access/audit.ts';
+import { databaseTime } from '../core/database-time.ts';
 import { AdminError, notFound } from '../core/errors.ts';
-import { databaseTime } from '../core/farm.ts';
 import type { Role } from '../core/roles.ts';
 import { type Session, tooLow } from '../core/session.ts';
 import { defineUseCase, flag, reason, wholeNumber } from '../core/use-case.ts';

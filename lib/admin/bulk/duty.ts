@@ -12,8 +12,9 @@ import {
   recordChunk,
   takeJob,
 } from '../../persistence/postgres/bulk-targets.ts';
+import { databaseTime } from '../core/database-time.ts';
 import { AdminError } from '../core/errors.ts';
-import { databaseTime, type Farm } from '../core/farm.ts';
+import type { Farm } from '../core/farm.ts';
 import { Session } from '../core/session.ts';
 import { typedComparisons } from '../instances/comparisons.ts';
 import { DatabaseSource } from '../sources/database-source.ts';

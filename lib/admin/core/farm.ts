@@ -1,7 +1,6 @@
 import { connect, type Databases, type DatabaseUrls } from '../../db/database.ts';
 import { TimedIds } from '../../db/ids.ts';
 import { type PrismaClient, prismaOn } from '../../db/prisma.ts';
-import type { Sql } from '../../db/sql.ts';
 import { Keyring, keysIn } from '../../persistence/encryption/keyring.ts';
 
 /** The farm as a console reaches it: through its two databases, and nothing else. */
@@ -18,9 +17,4 @@ export function openFarm(urls: DatabaseUrls, home: string, connections = 4): Far
   const keyring = new Keyring(keysIn(process.env));
   const databases = connect(urls, { connections });
   return { ...databases, prisma: prismaOn(databases.persistence), ids: new TimedIds(), keyring, home };
-}
-
-export async function databaseTime(sql: Sql): Promise<number> {
-  const [row] = await sql<{ now: number }>('select floor(extract(epoch from clock_timestamp()) * 1000)::float as now');
-  return Number(row?.now);
 }

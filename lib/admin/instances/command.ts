@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { COMMANDS, type Command, type CommandResult } from '../../persistence/contract/commands.ts';
 import { idSchema } from '../../persistence/query/filter.ts';
 import type { AuditedChange } from '../core/audited-request.ts';
+import { databaseTime } from '../core/database-time.ts';
 import { AdminError, notFound } from '../core/errors.ts';
-import { databaseTime } from '../core/farm.ts';
 import { defineUseCase, reason } from '../core/use-case.ts';
 import { locate, noteOn } from './locate.ts';
 

@@ -14,8 +14,8 @@ import {
 import { nameSchema } from '../../persistence/query/filter.ts';
 import { commonScope, type Scope, scopeOf, serverOf } from '../../settings/scope.ts';
 import { scopeSchema } from '../../settings/scope-schema.ts';
+import { databaseTime } from '../core/database-time.ts';
 import { AdminError, checked, notFound } from '../core/errors.ts';
-import { databaseTime } from '../core/farm.ts';
 import { ROLES, type Role } from '../core/roles.ts';
 import { type Session, tooLow } from '../core/session.ts';
 import { defineUseCase, reason } from '../core/use-case.ts';

@@ -8,7 +8,7 @@ import type { Selection } from '../../persistence/query/filter.ts';
 import type { Level } from '../../settings/schema.ts';
 import { scopeOf, serverOf } from '../../settings/scope.ts';
 import { scopeSchema } from '../../settings/scope-schema.ts';
-import { databaseTime } from '../core/farm.ts';
+import { databaseTime } from '../core/database-time.ts';
 import { canRun } from '../core/session.ts';
 import { defineUseCase } from '../core/use-case.ts';
 import { isoTime } from '../instances/row.ts';

@@ -14,8 +14,8 @@ import { allEvents, countEvents, type EventSelection, findEvents, trackedIdsEndi
 import { spanOver } from '../../tracking/period.ts';
 import { type Detail, RECORD_TYPES, severityOf } from '../../tracking/record.ts';
 import { parseDuration } from '../../workflow/values/duration.ts';
+import { databaseTime } from '../core/database-time.ts';
 import { download, exportFormat, fieldColumns } from '../core/export.ts';
-import { databaseTime } from '../core/farm.ts';
 import type { Session } from '../core/session.ts';
 import { defineUseCase, limit, type Page } from '../core/use-case.ts';
 import { typedComparisons } from '../instances/comparisons.ts';

@@ -6,8 +6,8 @@ import { scopeSchema } from '../../settings/scope-schema.ts';
 import type { Source } from '../../tracking/figures.ts';
 import { bucketAt, grainOf, type Period, periodOver, spanOver } from '../../tracking/period.ts';
 import { parseDuration } from '../../workflow/values/duration.ts';
+import { databaseTime } from '../core/database-time.ts';
 import { AdminError } from '../core/errors.ts';
-import { databaseTime } from '../core/farm.ts';
 import type { Session } from '../core/session.ts';
 import { timeZoneSchema } from '../core/use-case.ts';
 

@@ -6,8 +6,8 @@ import { LONGEST_STRETCH, ScheduleChange, timetableOf } from '../../persistence/
 import * as stored from '../../persistence/postgres/schedules.ts';
 import { timeSchema } from '../../persistence/query/filter.ts';
 import { scopeOf } from '../../settings/scope.ts';
+import { databaseTime } from '../core/database-time.ts';
 import { AdminError, notFound } from '../core/errors.ts';
-import { databaseTime } from '../core/farm.ts';
 import type { Session } from '../core/session.ts';
 import { defineUseCase, flag, reason } from '../core/use-case.ts';
 import { isoTime } from '../instances/row.ts';

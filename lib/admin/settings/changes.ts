@@ -16,8 +16,8 @@ import {
   slotOf,
 } from '../../settings/slots.ts';
 import { announceChange, readSettings } from '../../settings/table.ts';
+import { databaseTime } from '../core/database-time.ts';
 import { AdminError, checked } from '../core/errors.ts';
-import { databaseTime } from '../core/farm.ts';
 import type { Session } from '../core/session.ts';
 
 /** A change that is wanted for one setting at one scope. `to` gets what is set there once the lock is held. */

@@ -9,8 +9,8 @@ import { flattenOutline, type JsonSchema } from '../../workflow/definition/outli
 import { namesAmong } from '../../workflow/interpreter/tasks.ts';
 import { parseDuration } from '../../workflow/values/duration.ts';
 import type { Json } from '../../workflow/values/masking.ts';
+import { databaseTime } from '../core/database-time.ts';
 import { AdminError } from '../core/errors.ts';
-import { databaseTime } from '../core/farm.ts';
 import { hasAnyRole } from '../core/roles.ts';
 import type { Session } from '../core/session.ts';
 import { defineUseCase, flag, limit, type Page } from '../core/use-case.ts';
