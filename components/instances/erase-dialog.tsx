@@ -11,12 +11,12 @@ export function EraseDialog({ id }: { id: string }): ReactNode {
       icon={<Eraser />}
       trigger="Erase with its records"
       title="Erase this instance"
-      submit="Erase 1 instance"
+      submit="Erase for good"
       isDestructive
       leadsTo="/instances"
     >
       <p className="text-muted">
-        The instance, its keys, its kept replies and all its tracking records are removed for good.
+        The instance and its children are removed for good, with their keys, kept replies and tracking records.
       </p>
       <ReasonField required />
     </ActionDialog>

@@ -228,6 +228,24 @@ test('one instance can be erased with all its records, but not before it has end
   await expect.poll(refusals).toBeGreaterThan(before);
 });
 
+test("erasing an instance erases its children too, and nobody else's", async () => {
+  const apply = async () =>
+    (await farm.host.call('acme/lending/Loan/Apply', { amount: 100, collateral: ['house', 'boat'] })).instance;
+  const childrenOf = async (id) => (await api.get(`/instances?parent=${id}&status=idle`)).items.map(({ id }) => id);
+  const [loan, other] = [await apply(), await apply()];
+  for (const id of [loan, other]) await expect.poll(() => childrenOf(id)).toHaveLength(2);
+  const children = await childrenOf(loan);
+
+  expect((await api.raw('POST', `/instances/${loan}/erase`)).status).toBe(409);
+  await api.post(`/instances/${loan}/terminate`);
+  expect(await api.post(`/instances/${loan}/erase`)).toMatchObject({ instances: 3 });
+  for (const id of children) {
+    expect((await api.raw('GET', `/instances/${id}`)).status).toBe(404);
+    expect((await api.get(`/events?instance=${id}`)).items).toEqual([]);
+  }
+  expect(await childrenOf(other)).toHaveLength(2);
+});
+
 test('a purge removes what its preview counted, after archiving it', async () => {
   await farm.shipped();
   for (const what of ['records', 'instances']) {

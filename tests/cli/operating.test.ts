@@ -87,7 +87,7 @@ test('ids come from standard input as Windows saves them, and one that is not do
   expect(idsIn((await farm.api.get('/instances/export?status=suspended')).replace('\ufeff', '')).sort()).toEqual(
     ids.sort(),
   );
-  expect(() => idsIn(`${ids[0]}\nR-17`)).toThrow('Line 2: "R-17" is not an instance\'s id.');
+  expect(() => idsIn(`${ids[0]}\nR-17`)).toThrow('"R-17" (entry 2) is not an instance\'s id.');
 });
 
 test("a filter's flag with an empty value is refused, where an export would hold every instance", async () => {

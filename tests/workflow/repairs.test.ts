@@ -82,6 +82,20 @@ describe.for(await kitsOnEveryStore())('%s', ([, kitOf]) => {
     expect(kit.events.map(({ name }) => name)).toContain('Confirmation of Order');
   });
 
+  test("a move's plan names the assigns that have a name, among what runs again", async () => {
+    const { kit, id } = await start((w, t) => [
+      w.named(
+        'Reset',
+        w.assign(() => ({ rate: 0 })),
+      ),
+      w.assign(() => ({ rate: 2 })),
+      t.wait('Rest'),
+    ]);
+    await kit.command(id, 'suspend');
+    const request = { service: 'Loan', targets: [{ id }], repair: { name: 'move', to: 'Reset' }, dryRun: true };
+    expect(await kit.engine.requests.repair(request)).toMatchObject([{ runsAgain: ['Reset', 'Rest'] }]);
+  });
+
   test("a skipped trigger wins its pick, and an operator's hold stays", async () => {
     const { kit, id, skip, instance, trace } = await start((w, t) => [
       w.pick(w.branch(t.wait('Soon'), t.log('soon')), w.branch(t.wait('Late', '9h'), t.log('late'))),

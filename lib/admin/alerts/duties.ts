@@ -80,7 +80,7 @@ export function webhookDuty({ prisma }: Farm): Duty {
       const posts = Array.from(oldestOfEachRule.values(), async ({ id, state, attempts, dueAt, alert }) => {
         if (dueAt > new Date()) return;
         const { kind, scope, webhook } = alert.rule;
-        const text = `${state === 'open' ? 'Alert' : 'Cleared'} at ${scope}: ${alert.summary}`;
+        const text = `${state === 'open' ? `Alert at ${scope}` : `Cleared at ${scope}. It was`}: ${alert.summary}`;
         const body = {
           id: alert.id,
           state,

@@ -7,20 +7,30 @@ import { scopeOf } from '../../settings/scope.ts';
 import { deleteHistory } from '../../tracking/expiry.ts';
 import { databaseTime } from '../core/database-time.ts';
 import { AdminError, notFound } from '../core/errors.ts';
+import type { Session } from '../core/session.ts';
 import { defineUseCase, reason } from '../core/use-case.ts';
 import { listEvents } from '../monitoring/events.ts';
 import { DatabaseSource } from '../sources/database-source.ts';
 import { sourceOf } from '../sources/merged-source.ts';
 import { commandInstance } from './command.ts';
+import { listInstances } from './list.ts';
+
+/** Each waits for its records to be shipped, and those of one batch wait together. */
+const CHILDREN_AT_ONCE = 16;
+
+export interface Erased {
+  readonly instances: number;
+  readonly records: number;
+}
 
 export const eraseInstance = defineUseCase(
   {
     route: 'POST /instances/{id}/erase',
-    summary: 'Remove a finished or deleted instance with all its records and kept replies',
+    summary: 'Remove a finished or deleted instance and its children, with all their records and kept replies',
     role: 'administrator',
     input: z.strictObject({ id: idSchema, reason }),
   },
-  async (session, { id, reason }): Promise<{ records: number }> => {
+  async (session, { id, reason }): Promise<Erased> => {
     const stored = (await new DatabaseSource(session).get(id))?.instance;
     const name = stored?.service ?? (await listEvents(session, { instance: id, limit: 1 })).items[0]?.service;
     if (name === undefined) throw notFound('instance');
@@ -29,6 +39,7 @@ export const eraseInstance = defineUseCase(
     await commandInstance(session, { id, command: 'delete', reason }).catch((error: unknown) => {
       if (!(error instanceof AdminError && error.code === 'not-found')) throw error;
     });
+    const children = await eraseChildren(session, id, reason);
     // Records that were still on their way would come back after the erasure.
     if (!(await waitUntilShipped(session.sql, 15_000)))
       throw new AdminError(
@@ -57,6 +68,21 @@ export const eraseInstance = defineUseCase(
       });
       await audit({ action: 'instance.erase', scope, target: id, reason, after: { records } });
     });
-    return { records };
+    return { instances: 1 + children.instances, records: records + children.records };
   },
 );
+
+/** They go first, so that an erasure which is cut short can be asked for again by the parent's id. */
+async function eraseChildren(session: Session, parent: string, reason: string): Promise<Erased> {
+  const total = { instances: 0, records: 0 };
+  for (;;) {
+    const { items } = await listInstances(session, { parent, limit: CHILDREN_AT_ONCE });
+    if (items.length === 0) return total;
+    for (const { instances, records } of await Promise.all(
+      items.map(({ id }) => eraseInstance(session, { id, reason })),
+    )) {
+      total.instances += instances;
+      total.records += records;
+    }
+  }
+}

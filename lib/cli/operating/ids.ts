@@ -14,7 +14,8 @@ export function idsIn(text: string): string[] {
       .map((word) => readId(word) ?? readShortId(word));
     if (ids.every((id) => id !== undefined)) return ids;
     const id = readId(first) ?? ids[0];
-    if (id === undefined) throw new Error(`Line ${index + 1}: "${first.slice(0, 60)}" is not an instance's id.`);
+    if (id === undefined)
+      throw new Error(`"${first.slice(0, 60)}" (entry ${index + 1}) is not an instance's id. For a key, use --key.`);
     return [id];
   });
 }

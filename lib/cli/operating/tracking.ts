@@ -60,8 +60,13 @@ export function addTrackingCommands(program: Command): void {
       'tracking erase ID --reason "Erasure request" --yes',
     ),
   ).action(async (id: string, flags: Flags) => {
-    if (!(await confirm('erase the instance and its records', flags))) return;
+    if (!(await confirm('erase the instance, its children and their records', flags))) return;
     const done = await api<'eraseInstance'>(`POST ${await instancePath(id)}/erase`, { reason: flags.reason });
-    show(done, flags, () => `Erased, with ${done.records} records.`);
+    show(
+      done,
+      flags,
+      () =>
+        `Erased ${done.instances} ${done.instances === 1 ? 'instance' : 'instances'}, with ${done.records} records.`,
+    );
   });
 }

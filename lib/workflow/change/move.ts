@@ -6,7 +6,7 @@ import { type FrameData, frameData } from '../interpreter/snapshot.ts';
 import { activitiesAhead, assertStillFindable, isHandler } from './ahead.ts';
 import { Incompatibility } from './incompatibility.ts';
 
-/** What a move comes to, by the names of steps and waits. A condition may yet pass over some of them. */
+/** What a move comes to, by the names of steps, waits and named assigns. A condition may yet pass over some of them. */
 export interface MovePlan {
   /** Where the instance stands. */
   readonly cancels: readonly string[];
@@ -135,10 +135,11 @@ function framesBelow({ children }: Frame): Frame[] {
   return [...children].flatMap((child) => [child, ...framesBelow(child)]);
 }
 
-/** Steps and waits are, but for the unnamed step that handles a receive's message, which is part of that receive. */
+/** Steps, waits and named assigns are, but for the unnamed step that handles a receive's message, which is part of that receive. */
 function isShownInPlan({ activity, slot }: Node): boolean {
   return (
     (activity.work !== undefined && (slot.kind !== 'handle' || activity.name !== undefined)) ||
+    (activity.kind === 'assign' && activity.name !== undefined) ||
     activity.isTrigger === true
   );
 }

@@ -49,7 +49,7 @@ function runsOf({ definition, frames, unhandledFaults }: Interpreter, activity: 
   if (ownWaiting.length === 1) return ownWaiting;
   if (ownWaiting.length > 1)
     throw new Incompatibility(
-      `${ownWaiting.length} rounds of a loop wait at "${activity}". Send the message that one waits for, or fire its timer.`,
+      `${ownWaiting.length} rounds of a loop wait at "${activity}". Give one what it waits for: its message, an answer to its task, or its timer fired.`,
     );
 
   const zone = definition.find(activity)?.zone;
