@@ -10,8 +10,8 @@ import {
 import type { QueuedInstance, VersionId } from '../contract/store.ts';
 import { COUNT_LIMIT } from './counts.ts';
 
-/** A revision wraps round to fit its column, long after any write that was based on it. */
-const NEXT_REVISION = 'revision = l.revision % 1000000000 + 1';
+/** Drawn at random. A count would come round again after a failover had undone commits that a host has read. */
+const NEXT_REVISION = 'revision = 1 + floor(random() * 2e9)';
 
 // A host first declares before it has joined the farm, and is then the newest.
 const DECLARE = `

@@ -692,14 +692,17 @@ end
 $$;
 
 -- Changes a schedule, its runs and the instances that they start: all of it, or nothing if its revision has moved on.
+-- A revision is drawn at random. A count would come round again after a failover had undone commits that a host has read.
 create or replace function perdure.write_schedule(
   own_service text, own_name text, was int, new_state json, runs json, instances json, runs_kept int
 ) returns boolean
 language plpgsql
 as $$
+declare
+  next_revision int := 1 + floor(random() * 2e9);
 begin
-  insert into perdure.schedules as s (service, name, revision, state) values (own_service, own_name, 1, new_state)
-  on conflict (service, name) do update set revision = s.revision + 1, state = new_state where s.revision = was;
+  insert into perdure.schedules as s (service, name, revision, state) values (own_service, own_name, next_revision, new_state)
+  on conflict (service, name) do update set revision = next_revision, state = new_state where s.revision = was;
   if not found then
     return false;
   end if;
@@ -715,7 +718,7 @@ begin
     perform perdure.start_instances(instances);
   end if;
 
-  -- Finding the oldest takes a while, so it is done only now and then.
+  -- Finding the oldest takes a while, so it is done only after one write in a hundred.
   if was % 100 = 99 then
     delete from perdure.schedule_runs where id = any (array(
       select id from perdure.schedule_runs
