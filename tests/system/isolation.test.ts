@@ -129,7 +129,9 @@ const PLAIN = {
 };
 
 const MARK = new RegExp(
-  ['zebra', '987654', new URL(farm.host.url).host, new URL(tracking).host, ...theirs.id, ...theirs.preview].join('|'),
+  ['zebra', '\\b987654\\b', new URL(farm.host.url).host, new URL(tracking).host, ...theirs.id, ...theirs.preview].join(
+    '|',
+  ),
   'i',
 );
 
