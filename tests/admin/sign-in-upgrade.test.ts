@@ -3,13 +3,11 @@ import { actorOfToken } from '../../lib/admin/access/tokens.ts';
 import { openFarm } from '../../lib/admin/core/farm.ts';
 import { disconnect } from '../../lib/db/database.ts';
 import { hashSecret } from '../../lib/db/ids.ts';
-import { migrationsOf } from '../../lib/db/migrations.ts';
-import { createDatabase, query } from '../support/database.ts';
+import { query } from '../support/database.ts';
+import { databaseOfFirstRelease } from '../support/first-release.ts';
 
 test("after the upgrade from 0.1.0, a provider's user keeps their tokens if they have signed in lately", async () => {
-  const url = await createDatabase({ empty: true });
-  const [first, second] = migrationsOf('persistence');
-  await query(url, first.script);
+  const { url, upgrade } = await databaseOfFirstRelease();
   await query(
     url,
     `insert into perdure.users (id, name, subject, created_at) select gen_random_uuid(), *, '2020-01-01' from (
@@ -25,7 +23,7 @@ test("after the upgrade from 0.1.0, a provider's user keeps their tokens if they
        values ('recent', 'sign-in', 90), ('recent', 'sign-in', 29), ('absent', 'sign-in', 31), ('absent', 'sign-in.failed', 1), ('local', 'sign-in', 90)
      ) as t (actor, action, days)`,
   );
-  await query(url, second.script);
+  await upgrade();
 
   const farm = openFarm({ persistence: url, tracking: url }, '');
   onTestFinished(() => disconnect(farm));

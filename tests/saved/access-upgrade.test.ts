@@ -1,11 +1,9 @@
 import { expect, test } from 'vitest';
-import { migrationsOf } from '../../lib/db/migrations.ts';
-import { createDatabase, query } from '../support/database.ts';
+import { query } from '../support/database.ts';
+import { databaseOfFirstRelease } from '../support/first-release.ts';
 
 test("the upgrade from 0.1.0 finds each token's maker, ends stale links, and spells durations anew", async () => {
-  const url = await createDatabase({ empty: true });
-  const [first, second] = migrationsOf('persistence');
-  await query(url, first.script);
+  const { url, upgrade } = await databaseOfFirstRelease();
   await query(
     url,
     `insert into perdure.users (id, name, generation, created_at) values (gen_random_uuid(), 'stays', 3, '2020-01-01'), (gen_random_uuid(), 'changed', 3, '2020-01-01');
@@ -19,7 +17,7 @@ test("the upgrade from 0.1.0 finds each token's maker, ends stale links, and spe
      insert into perdure.settings (scope, name, value) values
        ('a', 'keepCompleted', '"131490m"'), ('b', 'keepTracking', '"8766h"'), ('c', 'keepTracking', '"6m"'), ('d', 'idleUnload', '"6m"'), ('e', 'running', 'false')`,
   );
-  await query(url, second.script);
+  await upgrade();
 
   expect(
     await query(
@@ -46,15 +44,13 @@ test("the upgrade from 0.1.0 finds each token's maker, ends stale links, and spe
 });
 
 test("the upgrade from 0.1.0 marks the roles of a provider's users as given by their groups", async () => {
-  const url = await createDatabase({ empty: true });
-  const [first, second] = migrationsOf('persistence');
-  await query(url, first.script);
+  const { url, upgrade } = await databaseOfFirstRelease();
   await query(
     url,
     `insert into perdure.users (id, name, subject) values (gen_random_uuid(), 'local', null), (gen_random_uuid(), 'outside', 'issuer 7');
      insert into perdure.grants (user_id, scope, role) select id, 'farm', 'operator' from perdure.users`,
   );
-  await query(url, second.script);
+  await upgrade();
 
   expect(
     await query(url, 'select name from perdure.grants join perdure.users on id = user_id where from_groups'),

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { migrationsOf } from '../../lib/db/migrations.ts';
-import { createDatabase, query } from '../support/database.ts';
+import { query } from '../support/database.ts';
+import { databaseOfFirstRelease } from '../support/first-release.ts';
 
 /** What 0.1.0 cannot do each thing without. */
 const STATEMENTS = {
@@ -12,9 +12,7 @@ const STATEMENTS = {
 };
 
 test('processes of 0.1.0 that outlive the upgrade can write nothing, and hold no lease', async () => {
-  const url = await createDatabase({ empty: true });
-  const [first, second] = migrationsOf('persistence');
-  await query(url, first.script);
+  const { url, upgrade } = await databaseOfFirstRelease();
   await query(
     url,
     `insert into perdure.processes (id, server, services, report, lease_until)
@@ -22,7 +20,7 @@ test('processes of 0.1.0 that outlive the upgrade can write nothing, and hold no
   );
   for (const statement of Object.values(STATEMENTS)) await query(url, statement);
 
-  await query(url, second.script);
+  await upgrade();
 
   for (const [name, statement] of Object.entries(STATEMENTS))
     await expect(query(url, statement), name).rejects.toThrow('does not exist');

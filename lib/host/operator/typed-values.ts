@@ -4,6 +4,7 @@ import type { Execution } from '../../workflow/interpreter/execution.ts';
 import { describeIssue } from '../../workflow/values/fields.ts';
 import { type Json, toMaskedJson } from '../../workflow/values/masking.ts';
 import { revive } from '../../workflow/values/revive.ts';
+import { isRecord } from '../../workflow/values/storable.ts';
 import { unmask } from '../../workflow/values/unmask.ts';
 
 const NOTHING_HIDDEN: ReadonlySet<string> = new Set();
@@ -35,14 +36,10 @@ function withUntouchedParts(edited: unknown, before: unknown): unknown {
     const originals = new Map(before.map((item): [string, unknown] => [asText(item), item]));
     return edited.map((item, index) => originals.get(asText(item)) ?? withUntouchedParts(item, before[index]));
   }
-  if (!isPlainObject(edited) || !isPlainObject(before)) return edited;
+  if (!isRecord(edited) || !isRecord(before)) return edited;
   return Object.fromEntries(Object.entries(edited).map(([key, part]) => [key, withUntouchedParts(part, before[key])]));
 }
 
 function asText(value: unknown): string {
   return JSON.stringify(toMaskedJson(value, NOTHING_HIDDEN));
-}
-
-function isPlainObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && Object.getPrototypeOf(value) === Object.prototype;
 }
