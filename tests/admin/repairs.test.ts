@@ -92,6 +92,17 @@ test('a bulk dry run tries each instance and changes none, and the real one skip
   expect(JSON.stringify(await Promise.all([observer.get('/audit'), observer.get('/bulk')]))).not.toMatch(/B-7|hush/);
 });
 
+test('a repair goes to a host that runs, though a killed one has the later lease', async () => {
+  const id = await apply('orphaned', true);
+  const doomed = await launchHost({ ...farm.variables, PERDURE_SERVER: 'web-0' }, CONFIG);
+  await doomed.stop('SIGKILL');
+  await farm.sql("update perdure.processes set lease_until = now() + interval '1 hour' where server = 'web-0'");
+
+  await operator.post(`/instances/${id}/skip`, { activity: 'Pay', reason: 'Paid by hand' });
+  await farm.reaches(id, 'idle');
+  await farm.sql("delete from perdure.processes where server = 'web-0'");
+});
+
 test('in a rolling deploy the old host answers 503 for what only the new one takes, and a renamed secret stays masked', async () => {
   const waiting = await apply('waiting');
   await call('Identify', { id: 'waiting', ssn: 'hush-123' });

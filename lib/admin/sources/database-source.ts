@@ -146,12 +146,11 @@ export class DatabaseSource implements SingleSource {
   }
 
   async hostFor(service: string, versions: readonly number[], timeoutMs?: number): Promise<Ask> {
-    // A host that has been killed counts as alive until its lease ends, but it no longer renews that.
-    const [process] = (await this.session.hosts(service, versions)).toSorted((a, b) => +b.leaseUntil - +a.leaseUntil);
+    const processes = await this.session.hosts(service, versions);
     const wanted = versions.length > 0 ? `version ${[...new Set(versions)].join(' and ')} of ${service}` : service;
-    if (!process)
+    if (processes.length === 0)
       throw new AdminError('host-unavailable', `This needs a running host with ${wanted}, and there is none.`);
-    return asking(this.session.sql, this.session.farm.keyring, process, timeoutMs);
+    return asking(this.session.sql, this.session.farm.keyring, processes, timeoutMs);
   }
 
   totals(server?: string): Promise<StatusCount[]> {

@@ -91,6 +91,6 @@ export class HostSource implements SingleSource {
   }
 
   private ask(timeoutMs: number | undefined): Ask {
-    return asking(this.session.sql, this.session.farm.keyring, this.process, timeoutMs);
+    return asking(this.session.sql, this.session.farm.keyring, [this.process], timeoutMs);
   }
 }

@@ -107,7 +107,7 @@ export class Peers {
         process.id,
         this.known.get(process.id) ?? {
           services: new Set(Object.keys(process.services)),
-          ask: asking(sql, this.keyring, process, TIMEOUT_MS),
+          ask: asking(sql, this.keyring, [process], TIMEOUT_MS),
         },
       ]),
     );

@@ -18,21 +18,30 @@ export type Ask = <Name extends HostRequestName>(
 
 interface Question {
   readonly id: string;
-  readonly process_id: string;
+  readonly process_ids: readonly string[];
   readonly request: string;
   readonly timeout_ms: number;
 }
 
 const INSERT = `
-  insert into perdure.host_requests (id, process_id, request, deadline)
-  select id, process_id, request, now() + timeout_ms * interval '1 ms'
-  from json_to_recordset($1) as q (id uuid, process_id uuid, request text, timeout_ms int)`;
+  insert into perdure.host_requests (id, process_ids, request, deadline)
+  select id, process_ids, request, now() + timeout_ms * interval '1 ms'
+  from json_to_recordset($1) as q (id uuid, process_ids uuid[], request text, timeout_ms int)`;
 
 const TAKE_ANSWERS =
   'delete from perdure.host_requests where id = any ($1::uuid[]) and answer is not null returning id, answer';
 
-/** Leaves requests for one host process, which finds them at its next heartbeat. Those that are open together share their statements. */
-export function asking(sql: Sql, keyring: Keyring, process: { id: string; server: string }, timeoutMs = 5000): Ask {
+/**
+ * Leaves requests for these host processes. Each request goes to the one whose heartbeat comes first, and so never to
+ * one that has died and whose lease has not ended yet. Requests that are open together share their statements.
+ */
+export function asking(
+  sql: Sql,
+  keyring: Keyring,
+  processes: readonly { id: string; server: string }[],
+  timeoutMs = 5000,
+): Ask {
+  const processIds = processes.map(({ id }) => id);
   const questions = new Batch((batch: Question[]) => sql(INSERT, [JSON.stringify(batch)]), {
     weigh: ({ request }) => request.length,
   });
@@ -48,7 +57,7 @@ export function asking(sql: Sql, keyring: Keyring, process: { id: string; server
     const id = randomUUID();
     const deadline = performance.now() + timeoutMs;
     const request = keyring.seal(encodeValue({ name, input }), id);
-    await questions.add({ id, process_id: process.id, request, timeout_ms: timeoutMs });
+    await questions.add({ id, process_ids: processIds, request, timeout_ms: timeoutMs });
 
     while (performance.now() < deadline && (await isAwaited?.()) !== false) {
       const text = await polls.add(id);
@@ -58,7 +67,7 @@ export function asking(sql: Sql, keyring: Keyring, process: { id: string; server
       return answer.result as never;
     }
     throw new HostSilent(
-      process.server,
+      processes.map(({ server }) => server).join(', '),
       `A host did not answer in ${timeoutMs / 1000} seconds. What it was asked to do may have been done.`,
     );
   };

@@ -76,7 +76,8 @@ const BEAT = `
     where id = $1 and lease_until > clock_timestamp() returning 1
   ), asked as (
     select id, request from perdure.host_requests
-    where process_id = $1 and request is not null and deadline > now() order by deadline limit 1000 for update skip locked
+    where $1 = any (process_ids) and request is not null and deadline > now()
+    order by deadline limit 1000 for update skip locked
   ), taken as (
     update perdure.host_requests set request = null where id in (select id from asked)
   )

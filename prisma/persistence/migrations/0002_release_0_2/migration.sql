@@ -30,6 +30,10 @@ ADD COLUMN     "from_groups" BOOLEAN NOT NULL DEFAULT false,
 ADD CONSTRAINT "grants_pkey" PRIMARY KEY ("user_id", "scope", "from_groups");
 
 -- AlterTable
+ALTER TABLE "perdure"."host_requests" DROP COLUMN "process_id",
+ADD COLUMN     "process_ids" UUID[];
+
+-- AlterTable
 ALTER TABLE "perdure"."instances" ADD COLUMN     "arrivals" INTEGER NOT NULL DEFAULT 0,
 ADD COLUMN     "parent_id" UUID,
 ADD COLUMN     "set_aside" SMALLINT NOT NULL DEFAULT 0,
