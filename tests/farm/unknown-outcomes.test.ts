@@ -37,6 +37,14 @@ test.for([
   expect(host.stdout).not.toContain('suspended');
 });
 
+test('an answer that breaks off in the middle of a row is an unknown outcome, and the host lives on', async () => {
+  const farm = await jobFarm();
+  const { link, host } = await farm.linkedHost('web-1');
+  void link.breakOffAnswerTo('perdure.commit_saves(');
+  expect(await host.start('job', {}, 'the key')).toMatchObject(UNAVAILABLE);
+  expect((await host.start('job', {}, 'the key')).status).toBe(200);
+});
+
 test('a statement that arrives after its release strands nothing, and running steps keep their claims', async () => {
   const farm = await jobFarm({ lease: '1h' });
   const { link, host } = await farm.linkedHost('web-1');

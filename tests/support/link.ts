@@ -1,6 +1,9 @@
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 
+/** It announces 18 bytes and two fields. */
+const START_OF_A_ROW = Buffer.from('D\0\0\0\x12\0\x02');
+
 /** The network between one process and the database, on loopback, where a test can break it. */
 export async function createLink(databasePort: () => number) {
   const sockets = new Set();
@@ -72,15 +75,10 @@ export async function createLink(databasePort: () => number) {
     /** The next statement with this text is carried out, and its connection breaks in place of the answer. */
     loseAnswerTo: (text: string) => setTrap(text, 'answer'),
     /** Likewise, but an error with these fields comes first, as from a pooler. */
-    replaceAnswerTo(text: string, fields: Record<string, string>) {
-      const error = Buffer.from(
-        `E....${Object.entries(fields)
-          .map((field) => `${field.join('')}\0`)
-          .join('')}\0`,
-      );
-      error.writeInt32BE(error.length - 1, 1);
-      return setTrap(text, 'answer', error);
-    },
+    replaceAnswerTo: (text: string, fields: Record<string, string>) => setTrap(text, 'answer', errorWith(fields)),
+    /** Likewise, but that error comes in the middle of a row, as when the server has crashed behind a pooler. */
+    breakOffAnswerTo: (text: string) =>
+      setTrap(text, 'answer', Buffer.concat([START_OF_A_ROW, errorWith({ S: 'FATAL', M: 'server conn crashed?' })])),
     /** The next such statement's connection breaks. Resolves to what lets the statement arrive after all. */
     delay: (text: string) => setTrap(text, 'statement'),
     close() {
@@ -88,4 +86,11 @@ export async function createLink(databasePort: () => number) {
       server.close();
     },
   };
+}
+
+function errorWith(fields: Record<string, string>) {
+  const body = Object.entries(fields).map(([name, value]) => `${name}${value}\0`);
+  const error = Buffer.from(`E....${body.join('')}\0`);
+  error.writeInt32BE(error.length - 1, 1);
+  return error;
 }

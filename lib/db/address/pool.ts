@@ -2,6 +2,7 @@ import pg from 'pg';
 import { ReadCommittedClient } from '../session-settings.ts';
 import { type Address, describeServer } from './address.ts';
 import { clientSettings, connectChecked } from './connecting.ts';
+import { containGarbledAnswers } from './garbled-answers.ts';
 import { type Route, Routes } from './routes.ts';
 
 const STARTING_OR_STOPPING = '57P03';
@@ -75,6 +76,7 @@ function clientOn(address: Address, routes: Routes, onFailure: (route: Route, er
       this.unreadableFile = unreadableFile;
       // Whoever is using a connection that breaks gets the error from their query.
       this.on('error', () => {});
+      containGarbledAnswers(this.connection);
     }
 
     override connect(callback?: unknown): never {
