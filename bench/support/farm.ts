@@ -34,7 +34,10 @@ export interface BenchFarm {
   api(consoleUrl: string, role?: string, scope?: string): Client;
 }
 
-export async function withFarm(work: (farm: BenchFarm) => Promise<void>): Promise<void> {
+export async function withFarm(
+  work: (farm: BenchFarm) => Promise<void>,
+  variables: Record<string, string> = {},
+): Promise<void> {
   const home = mkdtempSync(join(tmpdir(), 'perdure-bench-'));
   const server = await startEmbedded(home);
   const databases = connect(server.urls, { timeoutMs: 600_000 });
@@ -45,6 +48,7 @@ export async function withFarm(work: (farm: BenchFarm) => Promise<void>): Promis
     NODE_ENV: 'production' as const,
     PERDURE_HOME: home,
     PERDURE_CONSOLE_PORT: '0',
+    ...variables,
   };
   const children: ChildProcess[] = [];
 

@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { defineConfig, defineService, z } from 'perdure';
+import { guide, tour } from './tour.ts';
 
 const id = z.object({ id: z.string() });
 const correlatesOn = { trip: (request) => request.id };
@@ -47,4 +48,7 @@ const trip = defineService({
     ),
 });
 
-export default defineConfig({ sites: { saved: { travel: { open: true, services: [trip] } } } });
+export default defineConfig({
+  limits: { agency: { concurrency: 1 } },
+  sites: { saved: { travel: { open: true, services: [trip, tour, guide] } } },
+});

@@ -5,6 +5,7 @@ import { migrationsOf, SCHEMAS } from '../../lib/db/migrations.ts';
 import { createDatabase, query } from '../support/database.ts';
 import { startFarm } from '../support/farm.ts';
 import { runCommand } from '../support/processes.ts';
+import { ENCRYPTION_KEY } from './encryption-key.ts';
 
 const COPIES = readdirSync('tests/saved').filter((file) => file.endsWith('.json'));
 
@@ -33,9 +34,20 @@ test('there is a saved copy of the databases for each version that the changelog
 });
 
 test.for(COPIES)('the databases saved in %s open whole, and their instances finish', async (file) => {
-  const variables = { PERDURE_DATABASE_URL: await restore(file) };
+  const variables = { PERDURE_DATABASE_URL: await restore(file), PERDURE_DECRYPTION_KEYS: ENCRYPTION_KEY };
   expect((await runCommand(['db', 'migrate'], variables)).code).toBe(0);
   const farm = await startFarm({ config: resolve('tests/saved/perdure.config.ts'), variables });
+
+  // The first release had no inbox. A message that it held counts as early.
+  const isFirstRelease = file === '0.1.0.json';
+  await finishTrips(farm, isFirstRelease ? 'early' : 'waiting');
+  if (!isFirstRelease) await finishTours(farm);
+  await expect
+    .poll(async () => (await farm.api.get('/dashboard')).persisted)
+    .toEqual({ active: 0, idle: 0, suspended: 0 });
+});
+
+async function finishTrips(farm, stateOfHeld) {
   const { api } = farm;
   const trip = async (key) => api.get(`/instances/${(await api.get(`/instances?key=${key}`)).items[0].id}`);
   const call = (operation, id) => farm.host.call(`saved/travel/Trip/${operation}`, { id });
@@ -47,14 +59,16 @@ test.for(COPIES)('the databases saved in %s open whole, and their instances fini
   expect(await trip('faulted')).toMatchObject({ status: 'suspended', cause: 'fault', reason: 'Below zero' });
   expect(await trip('holding')).toMatchObject({ status: 'suspended', cause: 'operator' });
   const held = (await api.get(`/instances/${(await trip('holding')).id}/messages`)).items;
-  expect(held).toMatchObject([{ operation: 'Pay', state: 'early', request: { id: 'holding' } }]);
+  expect(held).toMatchObject([{ operation: 'Pay', state: stateOfHeld, request: { id: 'holding' } }]);
   expect(await trip('cancelled')).toMatchObject({ status: 'cancelled', variables: { log: ['held', 'freed'] } });
   expect(await trip('terminated')).toMatchObject({ status: 'terminated', reason: 'For the saved copy' });
   expect(await trip('completed')).toMatchObject({ status: 'completed', variables: { log: ['held', 'paid'] } });
   expect((await call('Pay', 'completed')).status).toBe(410);
   expect((await api.get('/instances?where=price>1000')).total).toBe(1);
   expect((await api.get('/settings?scope=app:saved/travel')).idleUnload.value).toBe('5s');
-  expect((await api.get('/audit?action=instance.suspend')).items).toMatchObject([{ reason: 'For the saved copy' }]);
+  expect((await api.get(`/audit?action=instance.suspend&target=${(await trip('holding')).id}`)).items).toMatchObject([
+    { reason: 'For the saved copy' },
+  ]);
 
   writeFileSync(join(farm.variables.PERDURE_HOME, 'repaired'), '');
   for (const key of ['faulted', 'holding']) await api.post(`/instances/${(await trip(key)).id}/resume`);
@@ -67,9 +81,45 @@ test.for(COPIES)('the databases saved in %s open whole, and their instances fini
     .toMatchObject({ status: 'cancelled', variables: { log: ['held', 'freed'] } });
 
   await farm.shipped();
-  expect((await api.get('/dashboard')).persisted).toEqual({ active: 0, idle: 0, suspended: 0 });
   for (const [type, count] of Object.entries({ 'instance.started': 7, 'instance.completed': 4 })) {
-    const { items, total } = await api.get(`/events?type=${type}`);
+    const { items, total } = await api.get(`/events?scope=service:saved/travel/Trip&type=${type}`);
     expect([items.length, total], type).toEqual([count, count]);
   }
-});
+}
+
+async function finishTours({ api, host }) {
+  const tours = 'scope=service:saved/travel/Tour';
+  const tour = async (key) => api.get(`/instances/${(await api.get(`/instances?${tours}&key=${key}`)).items[0].id}`);
+  const call = (path, body, headers = {}) => host.call(`saved/travel/${path}`, body, headers);
+  const answer = async (key) => {
+    const tasks = async () =>
+      (await api.get(`/tasks?${tours}`)).items.filter(({ title }) => title === `Approve ${key}`);
+    await expect.poll(tasks).toHaveLength(1);
+    await api.post(`/tasks/${(await tasks())[0].id}/answer`, { answer: { comment: 'approved' }, as: 'manager' });
+  };
+
+  const asking = await tour('asking');
+  expect(asking).toMatchObject({ title: 'Tour asking', variables: { log: ['reserved', 'guided'] } });
+  expect((await api.get(`/instances/${asking.id}/messages`)).items).toMatchObject([
+    { state: 'early', request: { text: 'signed' } },
+    { state: 'set-aside', request: { text: 'too soon' } },
+  ]);
+  const again = await call('Tour/Plan', { id: 'asking' }, { 'idempotency-key': 'asking' });
+  expect(again).toMatchObject({ status: 200, instance: asking.id });
+  expect((await api.get('/users')).items).toMatchObject([{ name: 'manager' }]);
+  expect(JSON.stringify(await api.get('/alerts'))).toContain('server-gone');
+  expect(JSON.stringify(await api.get('/schedules/Tour/Leap'))).toContain((await tour('scheduled')).id);
+
+  expect((await tour('queued')).variables.log).toEqual([]);
+  await api.post('/limits/agency/resume');
+  for (const id of ['scheduled', 'queued']) {
+    await expect.poll(async () => (await call('Guide/Accept', { id, text: 'guided' })).status).toBe(202);
+    await call('Tour/Sign', { id, text: 'signed' });
+  }
+  for (const key of ['asking', 'scheduled', 'queued']) {
+    await answer(key);
+    await expect
+      .poll(() => tour(key))
+      .toMatchObject({ status: 'completed', variables: { log: ['reserved', 'guided', 'approved', 'signed'] } });
+  }
+}
