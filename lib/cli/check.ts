@@ -1,7 +1,7 @@
 import { Database } from '../db/database.ts';
 import { hasEmbeddedData } from '../db/embedded/server.ts';
 import { inspectSchema } from '../db/migrations.ts';
-import { deploymentsOf } from '../host/config.ts';
+import { type Deployment, deploymentsOf } from '../host/config.ts';
 import { assertInstancesFit } from '../host/services/deployment-check.ts';
 import { Shapes } from '../host/services/shapes.ts';
 import { isFinished } from '../persistence/contract/instance.ts';
@@ -15,9 +15,7 @@ import { outsideDatabases, readEnvironment, withDatabases } from './environment.
 export async function runCheck(options: { config: string }): Promise<void> {
   const environment = readEnvironment();
   const deployments = deploymentsOf((await loadConfig(options.config)).default);
-  console.log(
-    `The definitions load: ${deployments.map(({ name, versions }) => `${name} ${versions.map(({ version }) => `v${version}`).join(' ')}`).join(', ')}.`,
-  );
+  console.log(`The definitions load: ${deployments.map(describe).join(', ')}.`);
   if (!outsideDatabases(environment) && !hasEmbeddedData(environment.PERDURE_HOME)) {
     console.log(
       'There is no database here, so no instance was checked. Set PERDURE_DATABASE_URL to check against a farm.',
@@ -27,30 +25,35 @@ export async function runCheck(options: { config: string }): Promise<void> {
 
   await withDatabases(environment, async (urls) => {
     const database = new Database('persistence', urls.persistence);
-    try {
-      const { kind } = await inspectSchema('persistence', database.sql);
-      if (kind === 'behind')
-        throw new Error('The database is of an earlier Perdure. Run `perdure db migrate`, and check again.');
-      if (kind !== 'empty') {
-        const keyring = new Keyring(keysIn(process.env));
-        await assertCanRead(database.sql, keyring);
-        const store = new PostgresStore(database, { id: '', server: '' }, database, keyring);
-        const services = deployments.map((deployment) => ({ deployment, shapes: new Shapes(deployment.versions) }));
-        await assertInstancesFit(services, store, Date.now(), true);
-
-        for (const { service, version, status, count } of await store.count()) {
-          const isDropped = deployments.some(
-            ({ name, versions }) => name === service && !versions.some((kept) => kept.version === version),
-          );
-          if (isDropped && !isFinished(status))
-            console.log(
-              `Version ${version} of ${service} has ${count} ${status} instances, and is not in this config. They need a host that has it.`,
-            );
-        }
-      }
-      console.log(`Every unfinished instance of these versions in ${database.address} can go on.`);
-    } finally {
-      await database.close();
-    }
+    await checkInstances(database, deployments).finally(() => database.close());
+    console.log(`Every unfinished instance of these versions in ${database.address} can go on.`);
   });
+}
+
+async function checkInstances(database: Database, deployments: readonly Deployment[]): Promise<void> {
+  const schema = await inspectSchema('persistence', database.sql);
+  if (schema.kind === 'empty') return;
+  if (schema.kind === 'unusable') throw new Error(`The database cannot be used. ${schema.cause}`);
+  if (schema.kind === 'behind')
+    throw new Error('The database is of an earlier Perdure. Run `perdure db migrate`, and check again.');
+
+  const keyring = new Keyring(keysIn(process.env));
+  await assertCanRead(database.sql, keyring);
+  const store = new PostgresStore(database, { id: '', server: '' }, database, keyring);
+  const services = deployments.map((deployment) => ({ deployment, shapes: new Shapes(deployment.versions) }));
+  await assertInstancesFit(services, store, Date.now(), true);
+
+  for (const { service, version, status, count } of await store.count()) {
+    const isDropped = deployments.some(
+      ({ name, versions }) => name === service && !versions.some((kept) => kept.version === version),
+    );
+    if (isDropped && !isFinished(status))
+      console.log(
+        `Version ${version} of ${service} has ${count} ${status} instances, and is not in this config. They need a host that has it.`,
+      );
+  }
+}
+
+function describe({ name, versions }: Deployment): string {
+  return [name, ...versions.map(({ version }) => `v${version}`)].join(' ');
 }

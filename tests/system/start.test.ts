@@ -5,7 +5,8 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { createDatabase, query } from '../support/database.ts';
 import { EXPENSES } from '../support/farm.ts';
-import { adminApi, EXAMPLES, launch, launchHost, newFolder, runCommand, send } from '../support/processes.ts';
+import { newFolder } from '../support/folders.ts';
+import { adminApi, EXAMPLES, launch, launchHost, runCommand, send } from '../support/processes.ts';
 
 async function start(variables, ...flags) {
   const process = launch(['start', '--config', EXAMPLES, ...flags], variables);
@@ -134,7 +135,8 @@ test('two hosts that start together set up one empty database, and a schema from
     variables.PERDURE_DATABASE_URL,
     "insert into perdure.migrations (name, checksum) values ('9999_future', '')",
   );
-  expect((await runCommand(['host', '--config', EXAMPLES], variables)).stderr).toMatch(
-    /A later Perdure has applied the migration 9999_future/,
-  );
+  for (const command of ['host', 'check'])
+    expect((await runCommand([command, '--config', EXAMPLES], variables)).stderr).toMatch(
+      /A later Perdure has applied the migration 9999_future/,
+    );
 });
