@@ -5,6 +5,10 @@ import { API, type Checker, SymbolFlags, type Type, TypeFlags } from 'typescript
 import type { AnswerSchemas } from '../lib/admin/openapi.ts';
 import type { JsonSchema } from '../lib/workflow/definition/outline.ts';
 
+const LITERAL_TYPES = ['string', 'number', 'boolean'] as const;
+
+type LiteralType = (typeof LITERAL_TYPES)[number];
+
 /** The types that are not described by their structure. */
 const KNOWN_TYPES = new Map<string, JsonSchema>([
   ['Date', { type: 'string', format: 'date-time' }],
@@ -53,7 +57,7 @@ class SchemaWriter {
     if (type.flags & TypeFlags.Null) return { type: 'null' };
     if (type.flags & TypeFlags.Boolean) return { type: 'boolean' };
     if (type.isStringLiteralType() || type.isNumberLiteralType() || type.isBooleanLiteralType())
-      return { type: typeof type.value, const: type.value };
+      return { type: typeof type.value as LiteralType, const: type.value };
     if (type.flags & TypeFlags.StringLike) return { type: 'string' };
     if (type.flags & TypeFlags.NumberLike) return { type: 'number' };
     if (type.flags & TypeFlags.NonPrimitive) return { type: 'object', additionalProperties: true };
@@ -89,10 +93,8 @@ class SchemaWriter {
   private unionOf(members: readonly Type[], place: string): JsonSchema {
     const schemas = members.filter((member) => !isUndefined(member)).map((member) => this.schemaOf(member, place));
     // The compiler lists `true` and `false` apart, as it does each word of a choice.
-    const valuesOf = (type: string): unknown[] =>
-      schemas.flatMap((schema) => (schema.type === type && 'const' in schema ? [schema.const] : []));
-    const choices = ['string', 'number', 'boolean'].flatMap((type): JsonSchema[] => {
-      const values = valuesOf(type);
+    const choices = LITERAL_TYPES.flatMap((type): JsonSchema[] => {
+      const values = schemas.flatMap((schema) => (schema.type === type ? (schema.const ?? []) : []));
       if (values.length === 0) return [];
       return [type === 'boolean' && values.length === 2 ? { type } : { type, enum: values }];
     });
