@@ -1,13 +1,14 @@
-import { mkdtempSync, readdirSync, readFileSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { TestKit } from 'perdure/testing';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { createMailer } from '../mailer.ts';
 import { documentCheck } from './service.ts';
 
 async function check(title, text) {
   const pickup = mkdtempSync(join(tmpdir(), 'perdure-mail-'));
+  onTestFinished(() => rmSync(pickup, { recursive: true }));
   const kit = new TestKit({ services: [documentCheck], dependencies: { mailer: createMailer(pickup, undefined) } });
   const { reply } = await kit.client(documentCheck).Check({ title, text, to: 'archive@example.com' });
   return { reply, mails: readdirSync(pickup).map((file) => readFileSync(join(pickup, file), 'utf8')) };

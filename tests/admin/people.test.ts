@@ -9,7 +9,8 @@ import { listTasks } from '../../lib/admin/tasks/tasks.ts';
 import { disconnect } from '../../lib/db/database.ts';
 import { consoleClient, PASSWORD, signedInClient } from '../support/console-client.ts';
 import { inParallel, startFarm } from '../support/farm.ts';
-import { adminApi, launchConsole, newFolder, runCommand } from '../support/processes.ts';
+import { newFolder } from '../support/folders.ts';
+import { adminApi, launchConsole, runCommand } from '../support/processes.ts';
 
 const farm = await startFarm();
 const { api } = farm;

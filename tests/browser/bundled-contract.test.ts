@@ -5,7 +5,7 @@ import { build } from 'esbuild';
 import { afterAll, expect, test } from 'vitest';
 import { newPage } from '../support/browser.ts';
 import { startFarm } from '../support/farm.ts';
-import { newFolder } from '../support/processes.ts';
+import { newFolder } from '../support/folders.ts';
 
 const SOURCE = resolve('tests/system/generated-clients');
 const CONTRACT = readFileSync(join(SOURCE, 'catalogue.ts'), 'utf8');

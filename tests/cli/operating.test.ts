@@ -4,7 +4,8 @@ import { expect, test } from 'vitest';
 import { idsIn } from '../../lib/cli/operating/ids.ts';
 import { createProgram } from '../../lib/cli/program.ts';
 import { inParallel, startFarm } from '../support/farm.ts';
-import { newFolder, runCommand } from '../support/processes.ts';
+import { newFolder } from '../support/folders.ts';
+import { runCommand } from '../support/processes.ts';
 
 const farm = await startFarm();
 const cli = (line, input) =>

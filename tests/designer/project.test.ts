@@ -15,7 +15,7 @@ import { Connection } from '../../components/designer/connection.ts';
 import { SourceDrafts } from '../../components/designer/source-drafts.ts';
 import { Designer } from '../../lib/designer/designer.ts';
 import { answer } from '../../lib/designer/http.ts';
-import { newFolder } from '../support/processes.ts';
+import { newFolder } from '../support/folders.ts';
 import { serviceWith } from './editing.ts';
 import { FILES } from './files.ts';
 

@@ -8,7 +8,8 @@ import { RECORD_KINDS } from '../../lib/tracking/record.ts';
 import { ERROR_STATUSES } from '../../lib/wire/call-error.ts';
 import * as activities from '../../lib/workflow/activities/index.ts';
 import { createDatabase } from '../support/database.ts';
-import { launchHost, newFolder } from '../support/processes.ts';
+import { newFolder } from '../support/folders.ts';
+import { launchHost } from '../support/processes.ts';
 import { routesTable } from './routes-table.ts';
 import { settingsTable } from './settings-table.ts';
 

@@ -2,8 +2,9 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { createDatabase, query } from '../support/database.ts';
+import { newFolder } from '../support/folders.ts';
 import { createLink } from '../support/link.ts';
-import { launchHost, newFolder } from '../support/processes.ts';
+import { launchHost } from '../support/processes.ts';
 
 export const JOBS = resolve('tests/farm/jobs.config.ts');
 export const JOB = 'test/jobs/Job';

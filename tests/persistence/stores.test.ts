@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { mkdtempSync, readFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { LocalStore } from 'perdure';
 import { storeChecks } from 'perdure/testing';
@@ -11,17 +10,16 @@ import { commandInstances } from '../../lib/persistence/postgres/commands.ts';
 import { register } from '../../lib/persistence/postgres/processes.ts';
 import { foldStatusDeltas, statusTotals } from '../../lib/persistence/postgres/totals.ts';
 import { createDatabase, storeOn } from '../support/database.ts';
+import { newFolder } from '../support/folders.ts';
 import { saveOf } from '../support/saves.ts';
 
 const database = new Database('persistence', await createDatabase());
 afterAll(() => database.close());
 
-const folder = () => mkdtempSync(join(tmpdir(), 'perdure-files-'));
-
 describe.for([
   ['the PostgreSQL store', () => storeOn(database)],
   ['the memory store', () => new LocalStore()],
-  ['the file store', () => fileStore(folder())],
+  ['the file store', () => fileStore(newFolder())],
 ])('%s', ([, open]) => {
   for (const { name, run } of storeChecks) test(name, async () => run(await open()));
 });
@@ -38,7 +36,7 @@ test('the conformance suite fails a store that lets a lost claim commit', async 
 });
 
 test('the file store has its instances, keys and answers after a restart', async () => {
-  const [place, key] = [folder(), { name: 'order', value: '7' }];
+  const [place, key] = [newFolder(), { name: 'order', value: '7' }];
   const reservation = { id: randomUUID(), requestHash: randomUUID(), token: randomUUID() };
   const save = saveOf({ newKeys: [key], answer: { ...reservation, reply: '"done"' }, keepsClaim: true });
   const before = fileStore(place);
@@ -54,7 +52,7 @@ test('the file store has its instances, keys and answers after a restart', async
 });
 
 test("the file store has a deleted instance's answers after a restart, and nothing else of it", async () => {
-  const place = folder();
+  const place = newFolder();
   const reservation = { id: randomUUID(), requestHash: randomUUID(), token: randomUUID() };
   const save = saveOf({ status: 'completed', state: 'private', answer: { ...reservation, reply: '1' } });
   const before = fileStore(place);

@@ -1,7 +1,8 @@
 import { createClientAsync } from 'soap';
 import { describe, expect, test } from 'vitest';
 import { createDatabase } from '../support/database.ts';
-import { launchHost, newFolder } from '../support/processes.ts';
+import { newFolder } from '../support/folders.ts';
+import { launchHost } from '../support/processes.ts';
 
 const host = await launchHost({ PERDURE_HOME: newFolder(), PERDURE_DATABASE_URL: await createDatabase() });
 

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { newFolder } from './processes.ts';
+import { newFolder } from './folders.ts';
 
 /** A self-signed one for 127.0.0.1. */
 export function newCertificate() {

@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { launch, newFolder } from './processes.ts';
+import { newFolder } from './folders.ts';
+import { launch } from './processes.ts';
 
 const TYPESCRIPT = {
   compilerOptions: {

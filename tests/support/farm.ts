@@ -1,7 +1,8 @@
 import { resolve } from 'node:path';
 import { expect, vi } from 'vitest';
 import { createDatabase, query } from './database.ts';
-import { adminApi, EXAMPLES, launchConsole, launchHost, newFolder, runCommand } from './processes.ts';
+import { newFolder } from './folders.ts';
+import { adminApi, EXAMPLES, launchConsole, launchHost, runCommand } from './processes.ts';
 
 export const EXPENSES = 'acme/finance/ExpenseReport';
 export const TASKS = resolve('tests/fixtures/tasks.config.ts');

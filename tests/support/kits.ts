@@ -1,11 +1,9 @@
-import { mkdtempSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { TestKit } from 'perdure/testing';
 import { afterAll, onTestFinished } from 'vitest';
 import { fileStore } from '../../examples/file-store/store.ts';
 import { Database } from '../../lib/db/database.ts';
 import { createDatabase, storeOn } from './database.ts';
+import { newFolder } from './folders.ts';
 
 const TABLES = 'instances keys inbox answers limits limit_waits schedules schedule_runs tasks task_assignees'.split(
   ' ',
@@ -20,7 +18,7 @@ export async function kitsOnEveryStore() {
   afterAll(() => database.close());
   const stores = {
     'with persistence off': () => undefined,
-    'in the file store': () => fileStore(mkdtempSync(join(tmpdir(), 'perdure-files-'))),
+    'in the file store': () => fileStore(newFolder()),
     'in PostgreSQL': async () => {
       await database.sql(TABLES.map((table) => `delete from perdure.${table}`).join(';'));
       return storeOn(database);

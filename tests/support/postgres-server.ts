@@ -14,6 +14,7 @@ export default async function setup(project) {
   users++;
   const { server, home } = await shared;
   project.provide('postgresUrl', server.adminUrl);
+  project.provide('scratchFolder', home);
   return async () => {
     if (--users > 0) return;
     await server.stop();

@@ -1,8 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { afterAll } from 'vitest';
 
 export const PERDURE = resolve('dist/perdure.js');
@@ -10,8 +8,6 @@ export const EXAMPLES = resolve('examples/perdure.config.ts');
 
 const running = new Set();
 afterAll(() => Promise.all([...running].map((child) => child.stop('SIGKILL'))));
-
-export const newFolder = () => mkdtempSync(join(tmpdir(), 'perdure-test-'));
 
 /** Runs the built `perdure` command as a real process, on free ports unless told. With `input: null`, use `type`. */
 export function launch(args: string[], variables = {}, { input = '', cwd = undefined } = {}) {

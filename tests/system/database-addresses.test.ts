@@ -10,7 +10,8 @@ import { Database } from '../../lib/db/database.ts';
 import { newCertificate } from '../support/certificate.ts';
 import { query } from '../support/database.ts';
 import { eventually } from '../support/farm.ts';
-import { newFolder, runCommand } from '../support/processes.ts';
+import { newFolder } from '../support/folders.ts';
+import { runCommand } from '../support/processes.ts';
 
 const PASSWORD = 'a#b?c:d&e';
 const IS_ENCRYPTED = 'select ssl::text from pg_stat_ssl where pid = pg_backend_pid()';

@@ -5,7 +5,8 @@ import { expect, onTestFinished, test } from 'vitest';
 import { Cluster } from '../../examples/farm/cluster.ts';
 import { UNPRIVILEGED } from '../../examples/farm/daemon.ts';
 import { startFarm } from '../support/farm.ts';
-import { newFolder, runCommand } from '../support/processes.ts';
+import { newFolder } from '../support/folders.ts';
+import { runCommand } from '../support/processes.ts';
 
 function certificateIn(folder, name) {
   const [key, certificate] = [join(folder, `${name}.key`), join(folder, `${name}.pem`)];

@@ -6,7 +6,8 @@ import { startEmbedded } from '../../lib/db/embedded/server.ts';
 import { jobFarm } from '../farm/jobs.ts';
 import { createDatabase, query } from '../support/database.ts';
 import { startFarm } from '../support/farm.ts';
-import { launchHost, newFolder, runCommand } from '../support/processes.ts';
+import { newFolder } from '../support/folders.ts';
+import { launchHost, runCommand } from '../support/processes.ts';
 
 const db = (args, url, options = {}) => runCommand(['db', ...args], url ? { PERDURE_DATABASE_URL: url } : {}, options);
 const newName = () => `test_${randomUUID().slice(0, 8)}`;

@@ -8,7 +8,8 @@ import { listTables } from '../../lib/db/table-copy.ts';
 import { JOB, JOBS } from '../farm/jobs.ts';
 import { query } from '../support/database.ts';
 import { startFarm } from '../support/farm.ts';
-import { newFolder, runCommand } from '../support/processes.ts';
+import { newFolder } from '../support/folders.ts';
+import { runCommand } from '../support/processes.ts';
 
 const OWN_TABLE = `
   create table public.ledger (

@@ -7,8 +7,9 @@ import { afterAll, expect, test } from 'vitest';
 import { z } from 'zod';
 import { isPortable } from '../../lib/client/portable-pattern.ts';
 import { startFarm } from '../support/farm.ts';
+import { newFolder } from '../support/folders.ts';
 import { refusedByPython, valuesOf } from '../support/openapi.ts';
-import { newFolder, send } from '../support/processes.ts';
+import { send } from '../support/processes.ts';
 
 const SOURCE = resolve('tests/system/generated-clients');
 const farm = await startFarm({ config: join(SOURCE, 'perdure.config.ts') });

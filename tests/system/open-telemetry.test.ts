@@ -5,7 +5,8 @@ import { resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { afterAll, expect, test } from 'vitest';
 import { createDatabase } from '../support/database.ts';
-import { launchHost, newFolder } from '../support/processes.ts';
+import { newFolder } from '../support/folders.ts';
+import { launchHost } from '../support/processes.ts';
 
 const TRACE = '4bf92f3577b34da6a3ce929d0e0e4736';
 const CALLER = { traceparent: `00-${TRACE}-00f067aa0ba902b7-01`, tracestate: 'congo=t61rcWkgMzE,rojo=1' };

@@ -1,7 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { startFarm } from '../support/farm.ts';
-import { launchHost, newFolder } from '../support/processes.ts';
+import { newFolder } from '../support/folders.ts';
+import { launchHost } from '../support/processes.ts';
 
 const CONFIG = resolve('tests/system/pacing.config.ts');
 

@@ -5,7 +5,8 @@ import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, expect, test } from 'vitest';
 import { consoleClient } from '../support/console-client.ts';
-import { newFolder, send } from '../support/processes.ts';
+import { newFolder } from '../support/folders.ts';
+import { send } from '../support/processes.ts';
 
 const outside = newFolder();
 const project = join(outside, 'my project');

@@ -4,7 +4,8 @@ import { expect, onTestFinished, test } from 'vitest';
 import { PatroniCluster } from '../../examples/farm/patroni.ts';
 import { jobFarm } from '../farm/jobs.ts';
 import { inParallel } from '../support/farm.ts';
-import { adminApi, launchConsole, newFolder, runCommand } from '../support/processes.ts';
+import { newFolder } from '../support/folders.ts';
+import { adminApi, launchConsole, runCommand } from '../support/processes.ts';
 
 const CALLERS = 8;
 const CALLS_AT_MOST = 20_000;

@@ -1,7 +1,7 @@
 import { chmodSync } from 'node:fs';
 import { onTestFinished, test } from 'vitest';
 import { pgbouncer } from '../../examples/farm/parts.ts';
-import { newFolder } from '../support/processes.ts';
+import { newFolder } from '../support/folders.ts';
 import { expectFarmToWork, oddDatabase } from '../support/session-defaults.ts';
 
 test("behind PgBouncer too, a farm depends on none of its database's defaults", async () => {

@@ -2,7 +2,8 @@ import { resolve } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { createDatabase } from '../support/database.ts';
-import { launchHost, newFolder, send } from '../support/processes.ts';
+import { newFolder } from '../support/folders.ts';
+import { launchHost, send } from '../support/processes.ts';
 
 const SER = 'xmlns="http://schemas.microsoft.com/2003/10/Serialization/"';
 const DATA = 'xmlns="http://schemas.datacontract.org/2004/07/Tickets"';

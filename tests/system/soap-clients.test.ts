@@ -3,7 +3,8 @@ import { resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { createDatabase, query } from '../support/database.ts';
-import { launchHost, newFolder } from '../support/processes.ts';
+import { newFolder } from '../support/folders.ts';
+import { launchHost } from '../support/processes.ts';
 
 const databaseUrl = await createDatabase();
 const host = await launchHost({ PERDURE_HOME: newFolder(), PERDURE_DATABASE_URL: databaseUrl });

@@ -11,7 +11,7 @@ import { OpenTransaction } from '../../lib/host/transactions/open-transaction.ts
 import { appendToOutbox } from '../../lib/persistence/postgres/outbox.ts';
 import { writeLine } from '../../lib/tracking/entry.ts';
 import { createDatabase } from '../support/database.ts';
-import { newFolder } from '../support/processes.ts';
+import { newFolder } from '../support/folders.ts';
 import { startRig } from './faults/rig.ts';
 
 test('while the standby is away nothing is acknowledged, and what was in doubt goes on when it is back', async () => {

@@ -10,7 +10,8 @@ import { expect, onTestFinished, test } from 'vitest';
 import { scrub } from '../../lib/workflow/values/scrub.ts';
 import { unmask } from '../../lib/workflow/values/unmask.ts';
 import { createDatabase } from '../support/database.ts';
-import { launchHost, newFolder } from '../support/processes.ts';
+import { newFolder } from '../support/folders.ts';
+import { launchHost } from '../support/processes.ts';
 
 const text = z.string();
 const Card = sensitive(z.object({ number: text }));

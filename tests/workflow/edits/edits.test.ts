@@ -1,11 +1,9 @@
 // PERDURE_EDITS=100000 tries that many cases, in the same shares. A failure tells its seed, its plans and where it stood.
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { fileStore } from '../../../examples/file-store/store.ts';
 import { Database } from '../../../lib/db/database.ts';
 import { createDatabase, storeOn } from '../../support/database.ts';
+import { newFolder } from '../../support/folders.ts';
 import { tryEdits } from './cases.ts';
 import { randomStart } from './rules.ts';
 import { savedStart, savedStates } from './saved.ts';
@@ -13,11 +11,9 @@ import { savedStart, savedStates } from './saved.ts';
 const CASES = Number(process.env.PERDURE_EDITS ?? 1000);
 const SAVED = savedStates(process.env.PERDURE_STATES ?? 'tests/saved/0.1.0-states.json.gz');
 const database = new Database('persistence', await createDatabase());
-const folder = mkdtempSync(join(tmpdir(), 'perdure-edits-'));
-afterAll(() => rmSync(folder, { recursive: true }));
 afterAll(() => database.close());
 
-const inFiles = () => fileStore(mkdtempSync(join(folder, 'store-')));
+const inFiles = () => fileStore(newFolder());
 async function inPostgres() {
   await database.sql('delete from perdure.keys; delete from perdure.instances; delete from perdure.shapes');
   return storeOn(database);
