@@ -34,6 +34,7 @@ export function Attention({ scope, attention, alerts, mayOperate }: AttentionPro
     pausedLimits,
     schedules,
   } = attention;
+  const byService = (filter: object): string => address('/instances', { scope, ...filter, group: 'service' });
   const lines = [
     ...faults.map(({ service, activity, code, reason, isMixed, count }) => {
       const filter = {
@@ -62,11 +63,7 @@ export function Attention({ scope, attention, alerts, mayOperate }: AttentionPro
         <b>{counted(count, 'instance')}</b> of {service} with messages set aside
       </Line>
     )),
-    setAside.length > MOST_OF_A_KIND && (
-      <Line key="aside" href={address('/instances', { scope, setAside: 'true', group: 'service' })}>
-        <b>{counted(setAside.length - MOST_OF_A_KIND, 'more service')}</b> with messages set aside
-      </Line>
-    ),
+    more(setAside, 'services with messages set aside', byService({ setAside: 'true' })),
     ...atLimit.slice(0, MOST_OF_A_KIND).map(({ service, longestWaitMs, commonestStep: step }) => (
       <Line
         key={`limit ${service}`}
@@ -81,11 +78,13 @@ export function Attention({ scope, attention, alerts, mayOperate }: AttentionPro
         )}
       </Line>
     )),
+    more(atLimit, 'services at their limit', byService({ status: 'active' })),
     ...looping.slice(0, MOST_OF_A_KIND).map(({ service, count, ids }) => (
       <Line key={`loop ${service}`} href={address('/instances', { scope, ids: ids.join(',') })}>
         <b>{counted(count, 'instance')}</b> of {service} running for over a minute without a wait
       </Line>
     )),
+    more(looping, 'services with instances that never wait', byService({ status: 'active' })),
     longRunning.count > 0 && (
       <Line key="long" href={address('/instances', { scope, status: 'active', updatedTo: longRunning.since })}>
         <b>{counted(longRunning.count, 'instance')}</b> active for over a minute without a save
@@ -99,11 +98,7 @@ export function Attention({ scope, attention, alerts, mayOperate }: AttentionPro
         <b>{counted(count, 'instance')}</b> of {service} version {version}, which no running host has
       </Line>
     )),
-    stranded.length > MOST_OF_A_KIND && (
-      <Line key="stranded" href={address('/services', { scope })}>
-        <b>{counted(stranded.length - MOST_OF_A_KIND, 'more version')}</b> with instances and no running host
-      </Line>
-    ),
+    more(stranded, 'versions that no running host has', address('/services', { scope })),
     ...unhostedChildren.map(({ name: service, count }) => (
       <Line
         key={`children ${service}`}
@@ -117,25 +112,22 @@ export function Attention({ scope, attention, alerts, mayOperate }: AttentionPro
         <b>{application}</b> is stopped: callers get 503, and timers wait
       </Line>
     )),
-    stopped.length > MOST_OF_A_KIND && (
-      <Line key="stopped" href={address('/services', { scope })}>
-        <b>{counted(stopped.length - MOST_OF_A_KIND, 'more application')}</b> stopped
-      </Line>
-    ),
+    more(stopped, 'stopped applications', address('/services', { scope })),
     ...stoppedServers.slice(0, MOST_OF_A_KIND).map((server) => (
       <Line key={`server ${server}`} href={address('/services', { scope: server ? `server:${server}` : scope })}>
         <b>{server ? `The server ${server}` : 'A server'}</b> is stopped: its callers get 503
       </Line>
     )),
+    more(stoppedServers, 'stopped servers', address('/services', { scope })),
     ...orphanedTasks.slice(0, MOST_OF_A_KIND).map(({ name: service, count }) => (
       <Line key={`tasks ${service}`} href={address('/open-tasks', { scope, service, orphaned: 'true' })}>
         <b>{counted(count, 'task')}</b> of {service} whose people have all been disabled or removed
       </Line>
     )),
-    orphanedTasks.length > MOST_OF_A_KIND && (
-      <Line key="tasks" href={address('/open-tasks', { scope, orphaned: 'true' })}>
-        <b>More services</b> with tasks that nobody can answer
-      </Line>
+    more(
+      orphanedTasks,
+      'services with tasks that nobody can answer',
+      address('/open-tasks', { scope, orphaned: 'true' }),
     ),
     ...pausedLimits.map(({ name, waiting, isWaitingCapped }) => (
       <Line key={`paused ${name}`} href={address('/limits', { scope })}>
@@ -151,11 +143,7 @@ export function Attention({ scope, attention, alerts, mayOperate }: AttentionPro
           : `has had ${counted(notRunInLastDay, 'occurrence')} in the last day that did not run`}
       </Line>
     )),
-    schedules.length > MOST_OF_A_KIND && (
-      <Line key="schedules" href={address('/schedules', { scope })}>
-        <b>{counted(schedules.length - MOST_OF_A_KIND, 'more schedule')}</b> with occurrences that did not run
-      </Line>
-    ),
+    more(schedules, 'schedules with occurrences that did not run', address('/schedules', { scope })),
     ...alerts.map(({ id, scope: at, summary }) => (
       <Line key={id} href="/farm/alerts">
         <b>Alert at {at}:</b> {summary}
@@ -168,6 +156,17 @@ export function Attention({ scope, attention, alerts, mayOperate }: AttentionPro
       <Section title="Needs attention">
         <ul className="card divide-y border-warning/40">{lines}</ul>
       </Section>
+    )
+  );
+}
+
+/** Leads to the items of a kind that have got no line. */
+function more(items: readonly unknown[], what: string, href: string): ReactNode {
+  return (
+    items.length > MOST_OF_A_KIND && (
+      <Line key={what} href={href}>
+        <b>More</b> {what}
+      </Line>
     )
   );
 }
