@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { startFarm } from '../support/farm.ts';
-import { launchHost } from '../support/processes.ts';
+import { AT_A_TERMINAL, launch, launchHost } from '../support/processes.ts';
 
 const CONFIG = resolve('tests/fixtures/repairs.config.ts');
 const farm = await startFarm({ config: CONFIG });
@@ -75,6 +75,18 @@ test('a move says what it will do, and then does that', async () => {
   const { stdout, code } = await farm.cli(['instances', 'move', id, '--to', to, '--reason', 'Wrong rate', '--yes']);
   expect([code, stdout]).toEqual([0, expect.stringContaining('Recall the letter')]);
   await expect.poll(() => shown(id)).toMatchObject({ status: 'idle', variables: { rates: 2 } });
+});
+
+test('the command line does not move an instance that has changed while it asked', async () => {
+  const id = await apply('changed', true);
+  const words = ['instances', 'move', id, '--to', 'Compute the rate', '--reason', 'Wrong rate'];
+  const command = launch(words, { ...farm.variables, ...AT_A_TERMINAL }, { input: null });
+  await command.printed(/(Runs again)/);
+  await farm.api.patch(`/instances/${id}/variables`, { changes: { rates: 5 } });
+  command.type('y\n');
+
+  expect([await command.ended, command.stderr]).toEqual([1, expect.stringContaining('has changed since you looked')]);
+  await farm.api.post(`/instances/${id}/terminate`);
 });
 
 test('a bulk dry run tries each instance and changes none, and the real one skips those that do not stand there', async () => {

@@ -2,9 +2,8 @@ import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { newFolder } from '../support/folders.ts';
-import { launch, runCommand, send } from '../support/processes.ts';
+import { AT_A_TERMINAL, launch, runCommand, send } from '../support/processes.ts';
 
-const AT_A_TERMINAL = { NODE_OPTIONS: '--import=data:text/javascript,process.stdin.isTTY=true' };
 const OFFER = 'Terminate the instances that no longer fit, and go on? [y/N]';
 
 const project = newFolder();

@@ -5,6 +5,8 @@ import { afterAll } from 'vitest';
 
 export const PERDURE = resolve('dist/perdure.js');
 export const EXAMPLES = resolve('examples/perdure.config.ts');
+/** With these variables a command asks its questions. */
+export const AT_A_TERMINAL = { NODE_OPTIONS: '--import=data:text/javascript,process.stdin.isTTY=true' };
 
 const running = new Set();
 afterAll(() => Promise.all([...running].map((child) => child.stop('SIGKILL'))));

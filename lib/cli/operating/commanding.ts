@@ -25,8 +25,11 @@ export async function commandInstances(command: string, given: string[], flags: 
   const confirming = { ...flags, yes: flags.yes || isHarmless };
 
   if (ids.length === 1 && !isFiltered) {
-    const { id } = await api<'getInstance'>(`GET /instances/${ids[0]}`);
-    return repair ? repairOne(command, id, repair, flags) : commandOne(command, id, confirming);
+    const { id, revision } = await api<'getInstance'>(`GET /instances/${ids[0]}`);
+    if (!repair) return commandOne(command, id, confirming);
+    // Whoever is asked agrees to the plan of a skip or a move, which holds only while the instance stays as it is.
+    const showsPlan = !flags.yes && command !== 'migrate';
+    return repairOne(command, id, showsPlan ? { ...repair, revision } : repair, flags);
   }
 
   const filter = { ...filterFlags, ids: given.length > 0 ? ids : undefined };
