@@ -73,3 +73,10 @@ test('an outline that 0.1.0 published, with only its roles, gets the slots that 
     expect(slotsOf(readStoredOutline(stored).tree), name).toEqual(slotsOf(outline.tree));
   }
 });
+
+test('a condition is quoted with its imports as they were written, and not as the loader has rewritten them', () => {
+  const loaded = '({ vars }) => (0, _rules.isLarge)(vars._own.n) > _rules.LIMIT && vars.file === "_a.txt"';
+  const condition = Object.assign(() => true, { toString: () => loaded });
+  const { definition } = serviceOf((w) => w.named('Large?', w.if(condition, w.sequence())));
+  expect(outlineOf(definition).conditions['Large?']).toBe('isLarge(vars._own.n) > LIMIT && vars.file === "_a.txt"');
+});

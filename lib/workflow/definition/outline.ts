@@ -133,7 +133,15 @@ function outlineActivity({ name, slot, role, activity, children }: Node): Activi
 /** What an arrow function of one expression returns. A longer function is not quoted. */
 function expressionOf(code: unknown): string[] {
   const [, expression] = /^(?:\([^()]*\)|\w+)\s*=>\s*([^\s{].*)$/s.exec(String(code)) ?? [];
-  return expression ? [expression.replace(/\s+/g, ' ').slice(0, 200)] : [];
+  return expression ? [withImportsAsWritten(expression).replace(/\s+/g, ' ').slice(0, 200)] : [];
+}
+
+/** Loading TypeScript turns an imported `LIMIT` into `_rules.LIMIT`, and a call of `isLarge` into one of `(0, _rules.isLarge)`. */
+function withImportsAsWritten(code: string): string {
+  return code.replace(
+    /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\(0, _\w+\.(\w+)\)|(?<![\w$.])_\w+\.(\w+)/g,
+    (found, called?: string, read?: string) => called ?? read ?? found,
+  );
 }
 
 function outlineKeys(keys: KeyReaders, use: KeyOutline['use']): KeyOutline[] {
