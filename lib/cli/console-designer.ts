@@ -1,5 +1,6 @@
 // The console's side of `perdure dev`. Only that command sends its console a report, and only then is the designer loaded.
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { decode } from 'next-auth/jwt';
 import { findSession } from '../admin/access/user-sessions.ts';
 import type { Farm } from '../admin/core/farm.ts';
 import { hasRole } from '../admin/core/roles.ts';
@@ -45,7 +46,6 @@ export class ConsoleDesigner {
   }
 
   private async isAdministrator({ headers }: IncomingMessage): Promise<boolean> {
-    const { decode } = await import('next-auth/jwt');
     const token = /(?:^|; *)(?:__Secure-)?next-auth\.session-token=([^;]+)/.exec(headers.cookie ?? '')?.[1];
     const claims = await decode({ token, secret: process.env.NEXTAUTH_SECRET ?? '' }).catch(() => undefined);
     const signedIn = typeof claims?.sessionId === 'string' ? await findSession(this.farm, claims.sessionId) : undefined;
