@@ -39,7 +39,10 @@ export async function carryOutReview({ admin }: Rig, { id, change, acknowledged 
   };
 
   for (const deadline = performance.now() + GIVE_UP_AFTER; performance.now() < deadline; await sleep(200)) {
-    const { status, version, variables } = (await admin('GET', `/instances/${id}`)).body;
+    const shown = await admin('GET', `/instances/${id}`);
+    // A review that has been lost is for the checker to report.
+    if (shown.status === 404) return;
+    const { status, version, variables } = shown.body;
     if (status === 'completed') return;
     if (status === 'active') continue;
 
