@@ -14,6 +14,7 @@ import { Dispatcher } from './calls/dispatcher.ts';
 import { TaskAnswers } from './calls/task-answers.ts';
 import type { Clock } from './clock.ts';
 import { type Config, deploymentsOf } from './config.ts';
+import type { Lease } from './farm/lease.ts';
 import type { Peers } from './farm/peers.ts';
 import type { Lifecycle } from './lifecycle.ts';
 import { Limits } from './limits/limits.ts';
@@ -47,6 +48,7 @@ interface EngineOptions {
   readonly dependencies: unknown;
   /** Without one, every instance lives in memory. */
   readonly durable?: InstanceStore;
+  readonly lease?: Lease;
   readonly peers?: Peers;
   /** The farm's. Without them, the store's own count. */
   readonly books?: Books;
@@ -83,7 +85,7 @@ export class Engine {
   private readonly lifecycle: { phase: Lifecycle['phase'] } = { phase: 'serving' };
 
   constructor(options: EngineOptions) {
-    const { config, server, clock, log, dependencies, peers, reloadsAtEverySave = false } = options;
+    const { config, server, clock, log, dependencies, lease, peers, reloadsAtEverySave = false } = options;
     const { lifecycle, accepting } = this;
     const warnings = new WarningLog(log);
     const spans = new Spans();
@@ -138,6 +140,7 @@ export class Engine {
         clock,
         warnings,
         lifecycle,
+        lease,
         tracker,
         spans,
         dependencies,

@@ -92,6 +92,7 @@ export async function startHost(options: HostOptions): Promise<Host> {
       log,
       dependencies,
       durable,
+      lease: farm?.lease,
       peers: farm?.peers,
       books: farm?.store.books,
       transactions: farm?.connections.transactions,
@@ -107,7 +108,7 @@ export async function startHost(options: HostOptions): Promise<Host> {
     if (!farm) engine.apply(everywhere(options.settings ?? {}));
     if (port === undefined) return new Host(engine, undefined, stop);
 
-    const isHealthy = (): boolean => (heartbeat?.holdsLease ?? true) && !farm?.store.areSavesFailing;
+    const isHealthy = (): boolean => !farm || (farm.lease.isHeld && !farm.store.areSavesFailing);
     const { services, dispatcher, metrics, accepting } = engine;
     const { url, close } = await listen(
       { services, dispatcher, metrics, accepting, log, callers, isHealthy, metricsToken: options.metricsToken },

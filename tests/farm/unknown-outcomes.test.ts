@@ -92,6 +92,21 @@ test('a host that is cut off answers 503, cannot save what was taken from it, an
   expect((await host.start('later')).status).toBe(200);
 });
 
+test('a host that hears of its save only after its lease has run out does not begin the next step', async () => {
+  const farm = await jobFarm({ lease: '2s' });
+  const [{ link, host }] = await Promise.all([farm.linkedHost('web-1'), farm.host('web-2')]);
+  link.stallAfter('perdure.commit_saves(');
+  const started = host.start('job');
+  await farm.reaches('job', 'idle');
+
+  link.mend();
+  expect((await started).status).toBe(200);
+  await host.start('later');
+  await farm.reaches('later', 'idle');
+  expect(farm.runsOf('job')).toEqual(['Work on web-2']);
+  expect(farm.runsOf('later')).toEqual(['Work on web-1']);
+});
+
 test('a save that the database cancels is tried again, and suspends nothing', async () => {
   const farm = await jobFarm();
   await farm.sql(`

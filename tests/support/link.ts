@@ -9,7 +9,12 @@ export async function createLink(databasePort: () => number) {
   const sockets = new Set();
   let state: 'open' | 'stalled' | 'cut' = 'open';
   let trap:
-    | { text: string; kind: 'answer' | 'statement'; error?: Buffer; spring(deliver?: () => Promise<unknown>): void }
+    | {
+        text: string;
+        kind: 'answer' | 'statement' | 'stall';
+        error?: Buffer;
+        spring(deliver?: () => Promise<unknown>): void;
+      }
     | undefined;
 
   const server = createServer({ noDelay: true }, (client) => {
@@ -22,6 +27,10 @@ export async function createLink(databasePort: () => number) {
       if (!trap || !data.includes(trap.text)) return database.write(data);
       const { kind, spring, error } = trap;
       trap = undefined;
+      if (kind === 'stall') {
+        database.write(data);
+        return become('stalled', 'pause');
+      }
       const deliver = () =>
         new Promise((resolve) => {
           onAnswer = () => {
@@ -69,6 +78,8 @@ export async function createLink(databasePort: () => number) {
     port: server.address().port as number,
     /** Nothing gets through, and nobody is told. It all arrives after `mend`. */
     stall: () => become('stalled', 'pause'),
+    /** Likewise, from the moment that the next statement with this text has got through. */
+    stallAfter: (text: string) => void setTrap(text, 'stall'),
     /** Connections break, and new ones are refused. */
     cut: () => become('cut', 'destroy'),
     mend: () => become('open', 'resume'),

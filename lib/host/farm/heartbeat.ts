@@ -11,20 +11,10 @@ import { millisecondsOf } from '../../settings/schema.ts';
 import { readSettings } from '../../settings/table.ts';
 import type { Callers } from '../calls/callers.ts';
 import type { DatabaseClock } from '../clock.ts';
+import type { Lease } from './lease.ts';
 import { countsOf, type Member } from './member.ts';
 
 const INTERVAL = 500;
-
-/** The id that a host's claims are made under. It is replaced when it has run out, or is in doubt. */
-export interface Lease {
-  id: string;
-  readonly server: string;
-  /**
-   * A statement went unanswered. It may yet take effect, after any release that we send, and leave a
-   * claim that no turn knows of. Only the end of the lease is sure to free that.
-   */
-  isInDoubt: boolean;
-}
 
 interface HeartbeatParts {
   /** A connection of its own, so that no load can hold it up. */
@@ -45,7 +35,6 @@ export class Heartbeat {
   private readonly repeater: Repeater;
   private readonly answers: Batch<{ id: string; answer: HostAnswer }, undefined>;
   private leaseLength = 10_000;
-  private renewedAt = 0;
   /** The previous lease. It stays valid for one more beat, so that the statements under way in its name can end. */
   private formerId: string | undefined;
   private revision = -1;
@@ -60,10 +49,6 @@ export class Heartbeat {
       () => this.beat(),
       parts.log,
     );
-  }
-
-  get holdsLease(): boolean {
-    return performance.now() - this.renewedAt < this.leaseLength;
   }
 
   /** Resolves once the host has a lease, the database's time and the settings. */
@@ -89,8 +74,12 @@ export class Heartbeat {
     clock.follow(result.now, askedAt);
     member.consoleUrl = result.consoleUrl ?? member.consoleUrl;
 
-    if (result.renewed) this.renewedAt = askedAt;
-    else this.parts.log.warn('The lease has run out. Other hosts may have taken over what this one was running.');
+    if (result.renewed) {
+      lease.markRenewed(askedAt, this.leaseLength);
+    } else {
+      lease.markRunOut();
+      this.parts.log.warn('The lease has run out. Other hosts may have taken over what this one was running.');
+    }
     for (const { id, request } of result.requests) void this.answer(id, request);
     if (!result.renewed || lease.isInDoubt) await this.replaceLease();
 

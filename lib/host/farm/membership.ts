@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import type { Databases, DatabaseUrls } from '../../db/database.ts';
 import { prepareSchemas } from '../../db/migrations.ts';
 import { doShift, startDuties } from '../../duties/duty.ts';
@@ -16,7 +15,8 @@ import { outlineOf } from '../../workflow/definition/outline.ts';
 import type { Callers } from '../calls/callers.ts';
 import type { DatabaseClock } from '../clock.ts';
 import { Connections } from './connections.ts';
-import { Heartbeat, type Lease } from './heartbeat.ts';
+import { Heartbeat } from './heartbeat.ts';
+import { Lease } from './lease.ts';
 import type { Member } from './member.ts';
 import { Peers } from './peers.ts';
 
@@ -29,10 +29,10 @@ type OnStop = (cleanUp: () => unknown) => void;
 /** What a host has because it belongs to a farm: the databases, a lease, a place in the catalogue, a share of the duties. */
 export class Membership {
   readonly store: PostgresStore;
+  readonly lease: Lease;
   readonly peers: Peers;
   readonly connections: Connections;
   private readonly databases: Databases;
-  private readonly lease: Lease;
   private readonly keyring: Keyring;
   private readonly onStop: OnStop;
 
@@ -41,7 +41,7 @@ export class Membership {
       this.lease.isInDoubt = true;
     });
     this.databases = this.connections.background;
-    this.lease = { id: randomUUID(), server, isInDoubt: false };
+    this.lease = new Lease(server);
     this.store = new PostgresStore(this.connections.turns, this.lease, this.connections.largeStates, keyring);
     this.keyring = keyring;
     this.peers = new Peers(this.databases.persistence.sql, keyring, this.lease);

@@ -6,6 +6,7 @@ import type { Execution } from '../../workflow/interpreter/execution.ts';
 import type { LimitWait } from '../../workflow/interpreter/limit-waits.ts';
 import type { OpenZone } from '../../workflow/interpreter/zone.ts';
 import type { FaultInfo } from '../../workflow/values/fault.ts';
+import type { Lease } from '../farm/lease.ts';
 import type { Lifecycle } from '../lifecycle.ts';
 import type { MemoryHold } from '../services/memory.ts';
 import type { RunSlot } from '../services/run-slots.ts';
@@ -19,9 +20,14 @@ import { CRASHES_TO_SUSPEND, SaveInDoubt, suspensionFor, UnreadableState } from 
 import { TurnTrace } from './turn-trace.ts';
 import { Zones } from './zones.ts';
 
+/** How long a turn whose host's lease has run out waits before it saves again. */
+const LEASE_WAIT_MS = 250;
+
 export interface TurnParts extends RunningStepsParts {
   readonly warnings: WarningLog;
   readonly lifecycle: Lifecycle;
+  /** Absent if the host belongs to no farm. */
+  readonly lease: Lease | undefined;
   readonly tracker: Tracker;
   readonly spans: Spans;
 }
@@ -52,7 +58,7 @@ export type Served =
 export class Turn {
   readonly instance: ClaimedInstance;
   readonly steps: RunningSteps;
-  /** Both on the clock of `performance.now`. */
+  /** When it began, and when its last save did, on the clock of `performance.now`. */
   readonly began = performance.now();
   savedAt = this.began;
   indexAmongRunning: number | undefined;
@@ -179,6 +185,12 @@ export class Turn {
     );
   }
 
+  /** Another host may be running the instance by now. Only a save under an unbroken lease rules that out. */
+  private get mayBeTakenOver(): boolean {
+    const lease = this.instance.context.store.capabilities?.freesClaimsWithLease ? this.parts.lease : undefined;
+    return lease !== undefined && !lease.hasHeldSince(this.savedAt);
+  }
+
   /** Alternates between saving and working, until a save gives the claim up. */
   private async goOn(first: () => unknown): Promise<void> {
     const { instance } = this;
@@ -214,10 +226,10 @@ export class Turn {
     const hasWork =
       execution.hasWork || (!execution.ending && instance.inbox.canRead) || steps.permitTime !== undefined;
     const keepsClaim = steps.size > 0 || (!this.isWindingDown && hasWork && this.keepsSlot());
+    this.savedAt = performance.now();
     const saving = instance.save({ keepsClaim, answer, fault: keepsClaim ? undefined : this.fault }, records);
     this.slot?.memory.resize(BASE_WEIGHT + instance.weight);
     const result = await saving;
-    this.savedAt = performance.now();
     return result.kind === 'duplicate-key' && execution.refuseKey(result.key)
       ? this.checkpoint(answer, records)
       : result;
@@ -259,6 +271,8 @@ export class Turn {
 
     if (this.isWindingDown) {
       if (steps.size > 0) await steps.next();
+    } else if (this.mayBeTakenOver) {
+      await steps.next(this.parts.clock.now() + LEASE_WAIT_MS);
     } else {
       if (!execution.canAdvance && (await this.zones.takeMessage())) return;
       const isAtStandstill = !execution.canAdvance && !execution.isWaitingFor('save');
@@ -280,7 +294,7 @@ export class Turn {
     // A permit is for a moment from now at most, so the last save is still fresh enough to begin its step.
     if (steps.size === 0 && permitTime !== undefined) {
       await steps.next(permitTime);
-      if (instance.isClaimed) steps.launchReady();
+      if (instance.isClaimed && !this.mayBeTakenOver) steps.launchReady();
       if (instance.inbox.canRead) return;
     }
     if (steps.size === 0) return;
