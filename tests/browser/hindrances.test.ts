@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { expect, test } from 'vitest';
+import { publish } from '../../lib/persistence/postgres/catalogue.ts';
 import { act, signedInPage, visit } from '../support/browser.ts';
 import { startFarm } from '../support/farm.ts';
 
@@ -135,4 +136,23 @@ test('a loop folds, long names push nothing out of view, and a phone has a menu'
   await page.getByRole('button', { name: /^Menu/ }).click();
   await page.getByRole('link', { name: 'hr', exact: true }).click();
   await page.getByRole('button', { name: 'Menu acme › hr', expanded: false }).waitFor();
+});
+
+test('Needs attention has lines for five of a kind, and one more that leads to them all', async () => {
+  const branches = Array.from({ length: 7 }, (_, index) => ({
+    name: `Till${index}`,
+    site: 'shops',
+    application: `branch-${index}`,
+    isOpen: false,
+  }));
+  await publish(farm.sql, branches, []);
+  await farm.api.patch('/settings?scope=site:shops', { running: false });
+
+  await page.setViewportSize({ width: 1280, height: 900 });
+  await visit(page, '/?scope=site:shops');
+  const more = page.getByRole('link', { name: 'More stopped applications' });
+  await more.waitFor();
+  expect(await page.getByRole('link', { name: /is stopped: callers get 503/ }).count()).toBe(5);
+  await more.click();
+  await page.locator('main').getByRole('link', { name: 'Till6' }).waitFor();
 });
