@@ -25,6 +25,8 @@ async function restore(file) {
       ]);
   }
   await query(url, "select setval(schemaname || '.' || sequencename, 1000) from pg_sequences");
+  // A kept answer is deleted after a week, and the copy is older than that.
+  await query(url, 'update perdure.answers set created_at = now()');
   return url;
 }
 
