@@ -282,24 +282,35 @@ test('a lost connection is no fault of the step, which runs again', async () => 
 });
 
 test('two instances that deadlock both complete', async () => {
-  let [arrived, meet] = [0, undefined];
-  const met = new Promise((resolve) => {
-    meet = resolve;
-  });
+  let [runs, locked, finished] = [0, 0, 0];
   const credit = (db, account) => db.query('update accounts set balance = balance + 1 where id = $1', [account]);
   const service = serviceOf({
     inZone: (w) =>
       w.transaction('Move', async ({ db, request }) => {
+        // The loser could take its row back before the winner has woken, and the two would deadlock again.
+        if (++runs > 2) await expect.poll(() => finished).toBe(1);
         await db.query("set local deadlock_timeout = '50ms'");
         await credit(db, request.id);
-        if (++arrived === 2) meet();
-        await met;
+        locked++;
+        await expect.poll(() => locked).toBeGreaterThan(1);
         await credit(db, 3 - request.id);
+        finished++;
       }),
   });
   const client = (await inPostgres({ services: [service] })).client(service);
   await Promise.all(['1', '2'].map((id) => client.Start({ id })));
-  expect([arrived, await sql('select distinct balance from accounts')]).toEqual([3, [{ balance: 2 }]]);
+  expect([runs, await sql('select distinct balance from accounts')]).toEqual([3, [{ balance: 2 }]]);
+});
+
+test.for([
+  [4, 'completed', ['one']],
+  [5, 'suspended', []],
+])('a step that loses %i deadlocks in a row leaves its instance %s', async ([losses, status, entries]) => {
+  let runs = 0;
+  const lose = async ({ db }) =>
+    void (++runs <= losses && (await db.query('do $$ begin raise deadlock_detected; end $$')));
+  const { instance } = await run(inPostgres, { later: (w) => book(w, 'one', lose) });
+  expect([runs, (await instance()).status, await ledger()]).toEqual([5, status, entries]);
 });
 
 test('what a step sets reaches neither the save nor the next step, and its db ends with it', async () => {
