@@ -6,8 +6,7 @@ import type { Farm } from '../admin/core/farm.ts';
 import { hasRole } from '../admin/core/roles.ts';
 import type { Designer } from '../designer/designer.ts';
 import { TERMINATE_STRANDED, type ToConsole } from '../designer/load-report.ts';
-
-const LOOPBACK = /^(localhost|(::ffff:)?127(\.\d+){3}|\[?::1\]?)$/;
+import { isLocalRequest, LOOPBACK } from '../wire/local-request.ts';
 
 export class ConsoleDesigner {
   private readonly farm: Farm;
@@ -21,11 +20,10 @@ export class ConsoleDesigner {
     });
   }
 
-  /** What has come through a proxy is not from this machine, wherever the proxy runs. */
-  isOnFor({ socket, headers }: IncomingMessage): boolean {
-    const isForwarded = Object.keys(headers).some((name) => /^(x-forwarded-|forwarded$|x-real-ip$|via$)/.test(name));
-    const names = [socket.remoteAddress, headers.host?.replace(/:\d+$/, '')];
-    return this.designer !== undefined && !isForwarded && names.every((name) => LOOPBACK.test(name ?? ''));
+  /** The name counts too, since any site can point a name of its own at this machine. */
+  isOnFor(request: IncomingMessage): boolean {
+    const name = request.headers.host?.replace(/:\d+$/, '') ?? '';
+    return this.designer !== undefined && isLocalRequest(request) && LOOPBACK.test(name);
   }
 
   async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {

@@ -1,10 +1,12 @@
+import { connect } from 'node:net';
+import { text } from 'node:stream/consumers';
 import { createClient } from 'perdure/client';
 import { expect, test } from 'vitest';
 import { leaveRequest } from '../../examples/leave-request/service.ts';
 import { EXPENSES, inParallel, LAB, startFarm } from '../support/farm.ts';
 import { send } from '../support/processes.ts';
 
-const farm = await startFarm({ config: LAB });
+const farm = await startFarm({ config: LAB, variables: { PERDURE_METRICS_TOKEN: 'scraper' } });
 const { api } = farm;
 const call = (...args) => farm.host.call(...args);
 const refusal = ({ status, body }) => `${status} ${body.code}`;
@@ -157,9 +159,23 @@ test('calls beyond the limit queue, those beyond the queue get 429, and the dash
   expect((await send('GET', `${farm.host.url}/metrics`)).text).toContain(
     'perdure_calls_total{service="Order",outcome="throttled"} 3',
   );
-  expect((await send('GET', `${farm.host.url}/metrics`, undefined, { 'x-forwarded-for': '192.0.2.1' })).status).toBe(
-    401,
-  );
+});
+
+test.for([
+  ['HTTP/1.1', 'Accept: text/plain', 200],
+  ['HTTP/1.1', 'X-Forwarded-For: 192.0.2.1', 401],
+  ['HTTP/1.1', 'X-Forwarded-Proto: https', 401],
+  ['HTTP/1.1', 'X-Real-IP: 192.0.2.1', 401],
+  ['HTTP/1.1', 'Forwarded: for=192.0.2.1', 401],
+  ['HTTP/1.1', 'Via: 1.1 proxy', 401],
+  ['HTTP/1.0', 'Accept: text/plain', 401],
+  ['HTTP/1.0', 'Authorization: Bearer another', 401],
+  ['HTTP/1.0', 'Authorization: Bearer scraper', 200],
+])('a local request for the metrics by %s with %s gets %i', async ([version, header, status]) => {
+  const { host, hostname, port } = new URL(farm.host.url);
+  const socket = connect(Number(port), hostname);
+  socket.write(`GET /metrics ${version}\r\nHost: ${host}\r\n${header}\r\nConnection: close\r\n\r\n`);
+  expect(await text(socket)).toMatch(new RegExp(`^HTTP/1.1 ${status} `));
 });
 
 test("a fault that suspends an instance is in the host's log, with its sensitive values masked", async () => {

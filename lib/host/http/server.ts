@@ -4,6 +4,7 @@ import type { Accepting } from '../../wire/accepting.ts';
 import { CallError, refusal } from '../../wire/call-error.ts';
 import { drain } from '../../wire/draining.ts';
 import { explainListenError } from '../../wire/listening.ts';
+import { isLocalRequest } from '../../wire/local-request.ts';
 import type { Metrics } from '../telemetry/metrics.ts';
 import { sendProblem } from './errors.ts';
 import { routeJson } from './json.ts';
@@ -75,13 +76,14 @@ async function sendMetrics(
   request: FastifyRequest,
   reply: FastifyReply,
 ): Promise<string> {
-  const { headers, socket } = request;
-  const isLocal =
-    /^(127\.|::1$|::ffff:127\.)/.test(socket.remoteAddress ?? '') && !headers['x-forwarded-for'] && !headers.forwarded;
+  const { headers, raw } = request;
   const hasToken =
     metricsToken !== undefined && hashSecret(headers.authorization ?? '') === hashSecret(`Bearer ${metricsToken}`);
-  if (!isLocal && !hasToken)
-    throw refusal('key-required', 'From another machine, send PERDURE_METRICS_TOKEN as a Bearer token.');
+  if (!isLocalRequest(raw) && !hasToken)
+    throw refusal(
+      'key-required',
+      'From another machine or through a proxy, send PERDURE_METRICS_TOKEN as a Bearer token.',
+    );
 
   reply.type(metrics.registry.contentType);
   return metrics.registry.metrics();
