@@ -27,6 +27,7 @@ test('whatever is written is read back with the same names, attributes and text'
     fc.property(tree, (written) => {
       expect(withoutDeclarations(parseXml(Buffer.from(writeXml(written)), 'It'))).toEqual(written);
     }),
+    { seed: 1, numRuns: 500 },
   );
 });
 

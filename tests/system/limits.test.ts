@@ -32,6 +32,8 @@ test('a pause holds every step, with no claim and no memory, and the resume serv
   const instances = [];
   for (let n = 0; n < 12; n++)
     instances.push((await start(n % 2 ? second : farm.host, 'Printer', { name: `pause ${n}` })).instance);
+  await eventually(async () => (await limitNamed('printer')).waiting, 12);
+  // Long enough for a step to begin, if the pause let it.
   await sleep(500);
 
   expect(begun('pause')).toEqual([]);

@@ -190,9 +190,9 @@ describe('a step that goes wrong suspends its instance with the cause, and leave
     ['it rolls back', ({ db }) => db.query('rollback').then(() => write(db, 'loose')), /cannot commit/],
     ['it rolls back and chains', async ({ db }) => void (await db.query('rollback and chain')), /perdure_guard/],
     ['it closes the client', ({ db }) => db.release(), /cannot commit/],
-    ['its statement is too slow', ({ db }) => db.query('select pg_sleep(10)'), /timeout/],
-  ])('when %s', async ([, then, reason]) => {
-    const { instance } = await run(inPostgres, { later: (w) => book(w, 'one', then, { timeout: '500ms' }) });
+    ['its statement is too slow', ({ db }) => db.query('select pg_sleep(10)'), /timeout/, { timeout: '500ms' }],
+  ])('when %s', async ([, then, reason, options]) => {
+    const { instance } = await run(inPostgres, { later: (w) => book(w, 'one', then, options) });
     expect(await instance()).toMatchObject({
       status: 'suspended',
       suspension: { reason: expect.stringMatching(reason) },
@@ -237,10 +237,10 @@ test('a lost claim rolls the step back, and whoever has the instance now writes 
 });
 
 test.for([
-  ['select pg_sleep(10)', 'TimeoutError'],
+  ['select pg_sleep(10)', 'TimeoutError', { timeout: '500ms' }],
   ['select 1 / 0', 'DatabaseError'],
-])('the failure of "%s" is caught as %s', async ([statement, code]) => {
-  const failing = (w) => book(w, 'one', ({ db }) => db.query(statement), { timeout: '500ms' });
+])('the failure of "%s" is caught as %s', async ([statement, code, options]) => {
+  const failing = (w) => book(w, 'one', ({ db }) => db.query(statement), options);
   await run(inPostgres, { later: (w) => w.try(failing(w), { catch: { [code]: (w) => book(w, 'caught') } }) });
   expect(await ledger()).toEqual(['caught']);
 });
