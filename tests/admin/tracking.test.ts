@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
@@ -11,6 +10,7 @@ import { METRICS } from '../../lib/tracking/metrics.ts';
 import { createDatabase, setDatabaseUp } from '../support/database.ts';
 import { EXPENSES, inParallel, LAB, startFarm } from '../support/farm.ts';
 import { launchHost } from '../support/processes.ts';
+import { listen } from '../support/servers.ts';
 
 const trackingUrl = await createDatabase();
 const farm = await startFarm({ config: LAB, variables: { PERDURE_TRACKING_URL: trackingUrl } });
@@ -158,18 +158,16 @@ test.concurrent('an alert posts to its webhook once when it opens and once when 
   const webhook = createServer(async (request, response) => {
     posts.push(await json(request));
     response.writeHead(posts.length === 1 ? 500 : 204).end();
-  }).listen(0, '127.0.0.1');
-  await once(webhook, 'listening');
+  });
 
   await api.post('/alerts/rules', {
     kind: 'server-gone',
-    webhook: `http://127.0.0.1:${webhook.address().port}/secret`,
+    webhook: `http://127.0.0.1:${await listen(webhook)}/secret`,
   });
   await expect.poll(() => posts).toHaveLength(2);
   await api.delete('/servers/web-2');
   await expect.poll(() => posts).toHaveLength(3);
   await expect.poll(() => farm.sql('select from perdure.alert_notices')).toEqual([]);
-  webhook.close();
   expect(posts.map(({ state }) => state)).toEqual(['open', 'open', 'cleared']);
   expect(posts[0].text).toBe('Alert at farm: web-2 stopped answering.');
   expect(JSON.stringify(await api.get('/alerts'))).not.toContain('/secret');

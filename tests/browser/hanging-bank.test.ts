@@ -1,18 +1,12 @@
-import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { createServer as createSecureServer } from 'node:https';
 import { resolve } from 'node:path';
 import { json } from 'node:stream/consumers';
-import { afterAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { act, signedInPage, visit } from '../support/browser.ts';
 import { newCertificate } from '../support/certificate.ts';
 import { eventually, inParallel, startFarm } from '../support/farm.ts';
-
-async function portOf(server) {
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  afterAll(() => server.close().closeAllConnections());
-  return server.address().port;
-}
+import { listen } from '../support/servers.ts';
 
 /** By idempotency key, how often it was asked to pay. Each behaviour says whether it answers. */
 const asked = new Map();
@@ -30,10 +24,10 @@ const webhook = createSecureServer(certificate, async (request, response) => {
 });
 const states = () => posts.map(([state]) => state);
 
-const webhookPort = await portOf(webhook);
+const webhookPort = await listen(webhook);
 const farm = await startFarm({
   config: resolve('tests/fixtures/bank.config.ts'),
-  variables: { BANK_URL: `http://127.0.0.1:${await portOf(bank)}`, NODE_EXTRA_CA_CERTS: certificate.file },
+  variables: { BANK_URL: `http://127.0.0.1:${await listen(bank)}`, NODE_EXTRA_CA_CERTS: certificate.file },
 });
 await farm.configure('farm', { monitoring: 'end-to-end' });
 const page = await signedInPage(farm);

@@ -4,7 +4,8 @@ import Provider from 'oidc-provider';
 import { beforeEach, expect, test } from 'vitest';
 import { act, axeViolations, newPage, signedInPage, visit } from '../support/browser.ts';
 import { startFarm } from '../support/farm.ts';
-import { CLIENT, listening, providerVariables, signInAtProvider } from '../support/provider.ts';
+import { CLIENT, providerVariables, signInAtProvider } from '../support/provider.ts';
+import { listen } from '../support/servers.ts';
 
 // A real provider that has only an ES256 key, and sends for each account the claims that a test gives it.
 const accounts = {};
@@ -14,7 +15,7 @@ beforeEach(() => {
 });
 
 const server = createServer();
-const issuer = await listening(server);
+const issuer = `http://127.0.0.1:${await listen(server)}`;
 const farm = await startFarm({ variables: { ...providerVariables(issuer), PERDURE_OIDC_GROUPS: 'finance=operator' } });
 const { url } = farm.console;
 

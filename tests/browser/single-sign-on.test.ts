@@ -7,7 +7,8 @@ import { act, newPage, visit } from '../support/browser.ts';
 import { newCertificate } from '../support/certificate.ts';
 import { startFarm } from '../support/farm.ts';
 import { launchConsole } from '../support/processes.ts';
-import { CLIENT, listening, providerVariables, signInAtProvider } from '../support/provider.ts';
+import { CLIENT, providerVariables, signInAtProvider } from '../support/provider.ts';
+import { listen } from '../support/servers.ts';
 
 // Two consoles stand behind a TLS proxy that takes them in turn, and people sign in at a real provider.
 const GROUPS = { 'finance-lead': ['finance', 'everyone'], intern: ['everyone-else'], platform: ['admins'] };
@@ -22,7 +23,8 @@ const proxy = createSecureServer(newCertificate(), (incoming, outgoing) => {
   incoming.pipe(forwarded.on('error', () => outgoing.destroy()));
 });
 const providerServer = createServer();
-const [url, issuer] = [await listening(proxy, 'https'), await listening(providerServer, 'http')];
+const url = `https://127.0.0.1:${await listen(proxy)}`;
+const issuer = `http://127.0.0.1:${await listen(providerServer)}`;
 
 const provider = new Provider(issuer, {
   clients: [{ ...CLIENT, redirect_uris: [`${url}/api/auth/callback/oidc`] }],

@@ -1,7 +1,7 @@
 import { defineService, startHost, z } from 'perdure';
 import { afterAll, expect, test } from 'vitest';
-import { NO_KEEP_ALIVE } from '../host/no-keep-alive.ts';
 import { createDatabase, quietLog } from '../support/database.ts';
+import { NO_KEEP_ALIVE } from '../support/no-keep-alive.ts';
 import { send } from '../support/processes.ts';
 
 const byId = z.object({ id: z.string() });

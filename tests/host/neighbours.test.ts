@@ -4,8 +4,8 @@ import { expect, onTestFinished, test } from 'vitest';
 import { SaveTooSlow } from '../../lib/persistence/contract/store.ts';
 import { quietLog } from '../support/database.ts';
 import { inParallel } from '../support/farm.ts';
+import { NO_KEEP_ALIVE } from '../support/no-keep-alive.ts';
 import { send } from '../support/processes.ts';
-import { NO_KEEP_ALIVE } from './no-keep-alive.ts';
 
 const request = z.object({ id: z.string(), text: z.string().default('') });
 const correlatesOn = { id: ({ id }) => id };

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { LAB, startFarm } from '../support/farm.ts';
+import { NO_KEEP_ALIVE } from '../support/no-keep-alive.ts';
 import { runCommand } from '../support/processes.ts';
-import { NO_KEEP_ALIVE } from './no-keep-alive.ts';
 
 const farm = await startFarm({ config: LAB });
 const { api } = farm;

@@ -1,6 +1,3 @@
-import { once } from 'node:events';
-import { afterAll } from 'vitest';
-
 export const CLIENT = { client_id: 'perdure', client_secret: 'a shared secret' };
 
 export function providerVariables(issuer: string) {
@@ -9,13 +6,6 @@ export function providerVariables(issuer: string) {
     PERDURE_OIDC_CLIENT_ID: CLIENT.client_id,
     PERDURE_OIDC_CLIENT_SECRET: CLIENT.client_secret,
   };
-}
-
-/** Resolves to the server's address. */
-export async function listening(server, scheme = 'http') {
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  afterAll(() => server.close());
-  return `${scheme}://127.0.0.1:${server.address().port}`;
 }
 
 /** From the console's sign-in page, through the pages of `oidc-provider`, and back. */

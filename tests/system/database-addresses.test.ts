@@ -1,5 +1,4 @@
 import { execFile } from 'node:child_process';
-import { once } from 'node:events';
 import { chownSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
@@ -12,6 +11,7 @@ import { query } from '../support/database.ts';
 import { eventually } from '../support/farm.ts';
 import { newFolder } from '../support/folders.ts';
 import { runCommand } from '../support/processes.ts';
+import { listen } from '../support/servers.ts';
 
 const PASSWORD = 'a#b?c:d&e';
 const IS_ENCRYPTED = 'select ssl::text from pg_stat_ssl where pid = pg_backend_pid()';
@@ -103,10 +103,8 @@ test("sslrootcert=system verifies against the system's authorities", async () =>
 });
 
 test('among several hosts, those that are dead, silent or read-only are passed over', async () => {
-  const silent = createServer((socket) => socket.resume()).listen(0, '127.0.0.1');
-  await once(silent, 'listening');
-  onTestFinished(() => void silent.close());
-  const [dead, mute] = [`127.0.0.1:${await sparePort()}`, `127.0.0.1:${silent.address().port}`];
+  const silent = createServer((socket) => socket.resume());
+  const [dead, mute] = [`127.0.0.1:${await sparePort()}`, `127.0.0.1:${await listen(silent)}`];
 
   const database = new Database('persistence', at([dead, mute, standby(), primary()], 'connect_timeout=2'));
   onTestFinished(() => database.close());

@@ -1,40 +1,31 @@
-import { execFileSync } from 'node:child_process';
-import { chownSync, rmSync } from 'node:fs';
+import { chownSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { Cluster } from '../../examples/farm/cluster.ts';
 import { UNPRIVILEGED } from '../../examples/farm/daemon.ts';
+import { newCertificate } from '../support/certificate.ts';
 import { startFarm } from '../support/farm.ts';
 import { newFolder } from '../support/folders.ts';
 import { runCommand } from '../support/processes.ts';
-
-function certificateIn(folder, name) {
-  const [key, certificate] = [join(folder, `${name}.key`), join(folder, `${name}.pem`)];
-  const subject = ['-subj', '/CN=localhost', '-addext', 'subjectAltName=DNS:localhost'];
-  execFileSync(
-    'openssl',
-    ['req', '-x509', '-newkey', 'rsa:2048', '-nodes', ...subject, '-keyout', key, '-out', certificate],
-    {
-      stdio: 'ignore',
-    },
-  );
-  if (UNPRIVILEGED) chownSync(key, UNPRIVILEGED.uid, UNPRIVILEGED.gid);
-  return { key, certificate };
-}
 
 test('host and console reach the database over TLS, and refuse a server that their authority does not vouch for', async () => {
   const folder = newFolder();
   const cluster = new Cluster(folder);
   onTestFinished(() => cluster.stop().then(() => rmSync(folder, { recursive: true })));
   await cluster.start();
-  const [ours, other] = [certificateIn(folder, 'ours'), certificateIn(folder, 'other')];
-  for (const setting of [`ssl_cert_file = '${ours.certificate}'`, `ssl_key_file = '${ours.key}'`, 'ssl = on'])
-    await cluster.query(`alter system set ${setting}`);
+  const [ours, other] = [newCertificate('localhost'), newCertificate('localhost')];
+  for (const [setting, content] of Object.entries({ ssl_cert_file: ours.cert, ssl_key_file: ours.key })) {
+    const file = join(folder, setting);
+    writeFileSync(file, content, { mode: 0o600 });
+    if (UNPRIVILEGED) chownSync(file, UNPRIVILEGED.uid, UNPRIVILEGED.gid);
+    await cluster.query(`alter system set ${setting} = '${file}'`);
+  }
+  await cluster.query('alter system set ssl = on');
   await cluster.query('select pg_reload_conf()');
   await expect.poll(() => cluster.query('show ssl')).toEqual([{ ssl: 'on' }]);
 
-  const trusting = ({ certificate }) => ({
-    PERDURE_DATABASE_URL: `${cluster.url().replace('127.0.0.1', 'localhost')}?sslmode=verify-full&sslrootcert=${certificate}`,
+  const trusting = ({ file }) => ({
+    PERDURE_DATABASE_URL: `${cluster.url().replace('127.0.0.1', 'localhost')}?sslmode=verify-full&sslrootcert=${file}`,
   });
   expect(await runCommand(['db', 'status'], trusting(other))).toMatchObject({ code: 1 });
   expect((await runCommand(['host', '--config', 'examples/perdure.config.ts'], trusting(other))).stderr).toMatch(

@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { resolve } from 'node:path';
@@ -7,6 +6,7 @@ import { afterAll, expect, test } from 'vitest';
 import { createDatabase } from '../support/database.ts';
 import { newFolder } from '../support/folders.ts';
 import { launchHost } from '../support/processes.ts';
+import { listen } from '../support/servers.ts';
 
 const TRACE = '4bf92f3577b34da6a3ce929d0e0e4736';
 const CALLER = { traceparent: `00-${TRACE}-00f067aa0ba902b7-01`, tracestate: 'congo=t61rcWkgMzE,rojo=1' };
@@ -25,14 +25,10 @@ const server = createServer(async (request, response) => {
   if (request.url === '/charge') charges.push(request.headersDistinct);
   else spans.push(...body.resourceSpans.flatMap(({ scopeSpans }) => scopeSpans.flatMap((scope) => scope.spans)));
   response.end('{}');
-}).listen(0, '127.0.0.1');
-await once(server, 'listening');
-afterAll(() => {
-  server.close();
-  rmSync(folder, { recursive: true });
 });
+afterAll(() => rmSync(folder, { recursive: true }));
 
-const BANK = `http://127.0.0.1:${server.address().port}`;
+const BANK = `http://127.0.0.1:${await listen(server)}`;
 const variables = { PERDURE_DATABASE_URL: await createDatabase(), PERDURE_HOME: newFolder(), BANK };
 
 async function placeOrder(more) {

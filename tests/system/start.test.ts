@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
@@ -7,6 +6,7 @@ import { createDatabase, query } from '../support/database.ts';
 import { EXPENSES } from '../support/farm.ts';
 import { newFolder } from '../support/folders.ts';
 import { adminApi, EXAMPLES, launch, launchHost, runCommand, send } from '../support/processes.ts';
+import { listen } from '../support/servers.ts';
 
 async function start(variables, ...flags) {
   const process = launch(['start', '--config', EXAMPLES, ...flags], variables);
@@ -95,14 +95,12 @@ test.for([
   ['console', 'PERDURE_CONSOLE_PORT'],
   ['start', 'PERDURE_CONSOLE_PORT'],
 ])('%s says in one line that its port is taken', async ([command, variable]) => {
-  const squatter = createServer().listen(0, '127.0.0.1');
-  await once(squatter, 'listening');
-  const { port } = squatter.address();
+  const port = await listen(createServer());
   const variables = { PERDURE_HOME: newFolder(), PERDURE_DATABASE_URL: await createDatabase(), [variable]: port };
   const { code, stderr } = await runCommand(
     command === 'console' ? [command] : [command, '--config', EXAMPLES],
     variables,
-  ).finally(() => squatter.close());
+  );
   expect({ code, stderr }).toEqual({
     code: 1,
     stderr: `Port ${port} on 127.0.0.1 is taken. Stop what uses it, or set ${variable} to another port.\n`,

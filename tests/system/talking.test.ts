@@ -6,6 +6,7 @@ import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { eventually, inParallel, startFarm } from '../support/farm.ts';
 import { launchHost } from '../support/processes.ts';
+import { listen } from '../support/servers.ts';
 
 const CONFIG = resolve('tests/system/talking.config.ts');
 
@@ -41,11 +42,10 @@ test('a send reaches a service that only another host has, once, and waits while
 test('a send that went by its address, with a key, does not act again when another host delivers it itself', async () => {
   const both = await hostOf('both', 'Ledger');
   // It passes the message on, and never answers.
-  const proxy = createServer().listen(0, '127.0.0.1');
-  onTestFinished(() => proxy.close().closeAllConnections());
+  const proxy = createServer();
   const { key } = await api.post('/keys', { name: 'clerks', scope: 'app:test/talk' });
   await farm.applied();
-  const address = { url: `http://127.0.0.1:${proxy.address().port}`, key };
+  const address = { url: `http://127.0.0.1:${await listen(proxy)}`, key };
   const far = await hostOf('far', 'Clerk', { TALK_LEDGER: JSON.stringify(address) });
 
   const arriving = once(proxy, 'request');

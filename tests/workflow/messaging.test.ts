@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { defineContract, defineService, Fault, int64, startHost, z } from 'perdure';
@@ -6,6 +5,7 @@ import { TestKit } from 'perdure/testing';
 import { expect, onTestFinished, test } from 'vitest';
 import { quietLog } from '../support/database.ts';
 import { inParallel } from '../support/farm.ts';
+import { listen } from '../support/servers.ts';
 import { serviceOf } from './three-ways.ts';
 
 const basket = defineService({
@@ -33,12 +33,7 @@ const basket = defineService({
     ),
 });
 
-async function serve(handler) {
-  const server = createServer(handler).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  onTestFinished(() => server.close());
-  return `http://127.0.0.1:${server.address().port}`;
-}
+const serve = async (handler) => `http://127.0.0.1:${await listen(createServer(handler))}`;
 
 async function start(tree, options = {}) {
   const service = serviceOf(tree);

@@ -1,9 +1,9 @@
-import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { defineService, sensitive, z } from 'perdure';
 import { TestKit } from 'perdure/testing';
 import { Agent, getGlobalDispatcher, setGlobalDispatcher } from 'undici';
 import { expect, onTestFinished, test } from 'vitest';
+import { listen } from '../support/servers.ts';
 
 const PROBLEM = { 'content-type': 'application/problem+json' };
 const CARD = '4111111111111111';
@@ -182,15 +182,11 @@ test.for([
 test("only the step's timeout ends the wait for an answer, and not that of the HTTP client", async () => {
   const [usual, hasty] = [getGlobalDispatcher(), new Agent({ headersTimeout: 1 })];
   const held = [];
-  const server = createServer((_request, response) => held.push(response)).listen(0, '127.0.0.1');
-  await once(server, 'listening');
+  const port = await listen(createServer((_request, response) => held.push(response)));
   setGlobalDispatcher(hasty);
-  onTestFinished(() => {
-    setGlobalDispatcher(usual);
-    server.close().closeAllConnections();
-  });
+  onTestFinished(() => setGlobalDispatcher(usual));
 
-  const url = `http://127.0.0.1:${server.address().port}/`;
+  const url = `http://127.0.0.1:${port}/`;
   const sending = send(undefined, { url });
   await expect.poll(() => held.length).toBe(1);
   // A request that begins later has been given up by the client, so the send's would have been too.

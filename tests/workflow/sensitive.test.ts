@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
@@ -6,12 +5,13 @@ import { inspect } from 'node:util';
 import fc from 'fast-check';
 import { defineService, Fault, sensitive, z } from 'perdure';
 import { TestKit } from 'perdure/testing';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { scrub } from '../../lib/workflow/values/scrub.ts';
 import { unmask } from '../../lib/workflow/values/unmask.ts';
 import { createDatabase } from '../support/database.ts';
 import { newFolder } from '../support/folders.ts';
 import { launchHost } from '../support/processes.ts';
+import { listen } from '../support/servers.ts';
 
 const text = z.string();
 const Card = sensitive(z.object({ number: text }));
@@ -140,9 +140,7 @@ test("a send's address gives its password as Basic authentication, and no error 
     logins.push(atob(headers.authorization.slice(6)));
     response.writeHead(403).end();
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => server.close());
-  const url = `http://user:hidden%40@127.0.0.1:${server.address().port}/`;
+  const url = `http://user:hidden%40@127.0.0.1:${await listen(server)}/`;
   const sending = (endpoint) => (w) => w.send('Post', { ...endpoint, operation: { request: text }, request: () => '' });
 
   for (const then of [
