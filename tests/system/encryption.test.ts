@@ -131,7 +131,11 @@ test('a running host that meets an unknown key answers 503 and suspends nothing,
   ]);
   await swap(prefix, 'enc1:00000000:');
   expect((await call('Close', { id: 'd' })).status).toBe(503);
-  expect((await farm.api.raw('GET', `/instances/${instances.d}`)).body.detail).toContain('the key 00000000');
+  expect((await farm.api.raw('GET', `/instances/${instances.d}`)).body).toMatchObject({
+    status: 503,
+    code: 'missing-key',
+    detail: expect.stringContaining('the key 00000000'),
+  });
   await swap('enc1:00000000:', prefix);
   await finish('d', instances.d);
 

@@ -13,6 +13,7 @@ const STATUSES = {
   failed: 500,
   'database-unavailable': 503,
   'host-unavailable': 503,
+  'missing-key': 503,
 } as const;
 
 export type AdminErrorCode = keyof typeof STATUSES;

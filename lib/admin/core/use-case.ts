@@ -52,7 +52,7 @@ export async function withAdminErrors<Result>(
   } catch (error) {
     if (error instanceof AdminError) throw error;
     if (error instanceof HostRefused) throw new AdminError('refused', error.message);
-    if (error instanceof MissingKey) throw new AdminError('database-unavailable', error.message);
+    if (error instanceof MissingKey) throw new AdminError('missing-key', error.message);
     if (error instanceof HostSilent) {
       const where = seesServers ? ` Look at the state of ${error.server} under Servers.` : '';
       throw new AdminError('host-unavailable', error.message + where);
