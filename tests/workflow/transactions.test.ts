@@ -237,12 +237,18 @@ test('a lost claim rolls the step back, and whoever has the instance now writes 
 });
 
 test.for([
-  ['select pg_sleep(10)', 'TimeoutError', { timeout: '500ms' }],
-  ['select 1 / 0', 'DatabaseError'],
-])('the failure of "%s" is caught as %s', async ([statement, code, options]) => {
-  const failing = (w) => book(w, 'one', ({ db }) => db.query(statement), options);
-  await run(inPostgres, { later: (w) => w.try(failing(w), { catch: { [code]: (w) => book(w, 'caught') } }) });
-  expect(await ledger()).toEqual(['caught']);
+  ['a slow statement', 'TimeoutError', ({ db }) => db.query('select pg_sleep(10)'), { timeout: '500ms' }],
+  ['a failed statement', 'DatabaseError', ({ db }) => db.query('select 1 / 0')],
+  ['one whose error the step ignores', 'DatabaseError', ({ db }) => db.query('select 1 / 0').catch(() => {})],
+  [
+    'one that the step turns into a Fault of its SQLSTATE',
+    '22012',
+    ({ db }) => db.query('select 1 / 0').catch(({ code }) => Promise.reject(new Fault(code))),
+  ],
+])('%s is caught as %s, which is its code', async ([, code, then, options]) => {
+  const noting = (w) => w.transaction('Note', async ({ db, fault }) => void (await write(db, fault.code)));
+  await run(inPostgres, { later: (w) => w.try(book(w, 'one', then, options), { catch: { [code]: noting } }) });
+  expect(await ledger()).toEqual([code]);
 });
 
 test('an instance that has met several crashes gets the next connection, however many wait for one', async () => {

@@ -136,11 +136,14 @@ export class TurnTransaction {
   }
 }
 
-/** A statement that the server has cut short is the step's timeout, whichever of the two clocks has struck first. */
+/** What the step has failed with, under the name that the workflow knows it by. */
 function faultOf(thrown: unknown, { failure }: StepClient): unknown {
   const error = causeOf(thrown)?.code === AFTER_A_FAILURE ? (failure ?? thrown) : thrown;
   const cause = causeOf(error);
-  return cause?.code === STATEMENT_CANCELLED ? new DOMException(cause.message, 'TimeoutError') : error;
+  // A statement that the server has cut short is the step's timeout, whichever of the two clocks has struck first.
+  if (cause?.code === STATEMENT_CANCELLED) return new DOMException(cause.message, 'TimeoutError');
+  // The name becomes the fault's code, and pg's own is just "error".
+  return error instanceof pg.DatabaseError ? Object.assign(error, { name: 'DatabaseError' }) : error;
 }
 
 /** PostgreSQL's error, also where a query builder has wrapped it. */
