@@ -20,7 +20,7 @@ export function* everyOccurrenceOnce({ billings, occurrences }: Evidence) {
 
 /** A host that is frozen between a permit and its note cannot say when the attempt began or ended. */
 export function* noLimitExceeded({ attempts, faults }: Evidence) {
-  const freezes = faults.filter(({ name }) => name.includes('frozen'));
+  const freezes = faults.filter((fault) => fault.freezes);
   const wasFrozen = ({ pid, began, ended = began }) =>
     freezes.some((freeze) => freeze.pid === pid && freeze.from <= ended && began <= freeze.to + 50);
   const byLimit = groupBy(

@@ -6,7 +6,7 @@ import type { Evidence } from './evidence.ts';
 import { everyReviewOnce } from './review-rules.ts';
 
 const STEPS = ['Reserve', 'Check', 'Price', 'Ship', 'Bill'];
-/** How long after a stall a host may still be catching up. */
+/** How long after a freeze a host may still be catching up. */
 const CATCHING_UP = 2000;
 
 const isAcknowledged = ({ status }) => status === 200 || status === 202;
@@ -36,9 +36,8 @@ function* everyMessageOnce({ orders, instances }: Evidence) {
 
 function* noSavedStepAgain({ instances, runs, faults }: Evidence) {
   const byInstance = groupBy(runs, ({ instanceId }) => instanceId);
-  const stalls = faults.filter((fault) => fault.stalls);
-  const wasStalled = ({ pid, at }) =>
-    stalls.some((stall) => stall.pid === pid && stall.from <= at && at <= stall.to + CATCHING_UP);
+  const wasFrozen = ({ pid, at }) =>
+    faults.some((fault) => fault.freezes && fault.pid === pid && fault.from <= at && at <= fault.to + CATCHING_UP);
 
   for (const { id, status, variables } of instances) {
     const own = byInstance.get(id) ?? [];
@@ -51,7 +50,7 @@ function* noSavedStepAgain({ instances, runs, faults }: Evidence) {
       if (own.some(({ step, key }) => (step === run.step) !== (key === run.key)))
         yield `${id}: ${run.mark} has a wrong key`;
       // A later step begins only after this one's save.
-      if (own.some(({ step, at }) => STEPS.indexOf(step) > index && at < run.at) && !wasStalled(run))
+      if (own.some(({ step, at }) => STEPS.indexOf(step) > index && at < run.at) && !wasFrozen(run))
         yield `${id}: ${run.mark} began after the step was saved`;
     }
   }

@@ -32,7 +32,7 @@ const SELECT_TASKS = `
 
 export interface Struck {
   name: string;
-  stalls: boolean;
+  freezes: boolean;
   /** Of the host that it was aimed at. */
   pid: number;
   from: number;

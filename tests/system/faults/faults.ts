@@ -12,8 +12,8 @@ export interface Fault {
   name: string;
   /** How many of them are in a deck. */
   cards: number;
-  /** A host may learn late of a save that it made before, and so begin a step that another has taken over. */
-  stalls?: boolean;
+  /** A host that is frozen right after it has checked its lease begins that step late. */
+  freezes?: boolean;
   /** Does the harm, and resolves once it is undone. `victim` is the index of a host. */
   strike(rig: Rig, victim: number): Promise<unknown>;
 }
@@ -68,7 +68,7 @@ export const FAULTS: Fault[] = [
   {
     name: 'host frozen past its lease',
     cards: 1,
-    stalls: true,
+    freezes: true,
     async strike({ hosts }, victim) {
       hosts[victim].signal('SIGSTOP');
       await sleep(PAST_THE_LEASE);
@@ -78,7 +78,6 @@ export const FAULTS: Fault[] = [
   {
     name: "host's network stalled past its lease",
     cards: 1,
-    stalls: true,
     strike: ({ links }, victim) => interrupt([links[victim]], 'stall'),
   },
   LOST_ANSWER,

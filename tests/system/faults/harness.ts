@@ -33,13 +33,13 @@ export async function runFaults(
     await sleep(chance.below(100));
   };
 
-  for (const { name, stalls = false, strike } of deal(kinds, faults, chance)) {
+  for (const { name, freezes = false, strike } of deal(kinds, faults, chance)) {
     await callsReach((calls * (struck.length + 1)) / (faults + 1));
     const fallen = [...rig.hosts, rig.pages].find((part) => !part.isRunning);
     if (fallen) throw new Error(`The process ${fallen.pid} has ended by itself. Its log is in ${rig.folder}.`);
 
     const victim = chance.below(rig.hosts.length);
-    const fault = { name, stalls, pid: rig.hosts[victim].pid, from: Date.now() };
+    const fault = { name, freezes, pid: rig.hosts[victim].pid, from: Date.now() };
     await strike(rig, victim);
     struck.push({ ...fault, to: Date.now() });
     onFault(`${struck.length}/${faults}, ${clients.calls} calls: ${name} (${Date.now() - fault.from} ms)`);
