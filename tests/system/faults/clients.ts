@@ -32,6 +32,8 @@ export interface DealLedger {
   /** The statuses that its one-way messages were answered with. */
   answers: number[];
   command?: 'cancel' | 'terminate';
+  /** Its children wait until the command ends them. In other deals, the command races their work. */
+  isHeld: boolean;
 }
 
 /** Callers that do as the manual says: with no answer, a 503 or a 429, they send the same call with the same key. */
@@ -114,7 +116,14 @@ export class Clients {
     const pair = names.map((name, side): DealLedger => {
       const parts = Array.from({ length: 1 + chance.below(5) }, (_, index) => `part ${index}`);
       const command = ([undefined, undefined, 'cancel', 'cancel', 'terminate'] as const)[chance.below(5)];
-      return { name, partner: names[1 - side], parts, answers: [], command };
+      return {
+        name,
+        partner: names[1 - side],
+        parts,
+        answers: [],
+        command,
+        isHeld: !!command && chance.below(4) === 0,
+      };
     });
     this.deals.push(...pair);
     const [pause, commandAfter] = [chance.below(400), chance.below(400)];
@@ -124,7 +133,7 @@ export class Clients {
     const tell = async (deal, operation, body) => void deal.answers.push((await call(deal, operation, body)).status);
     const both = (action) => Promise.all(pair.map(action));
 
-    await both((deal) => tell(deal, 'Open', { partner: deal.partner, parts: deal.parts, pause }));
+    await both((deal) => tell(deal, 'Open', { partner: deal.partner, parts: deal.parts, pause, isHeld: deal.isHeld }));
     for (const text of PAPERS) await both((deal) => tell(deal, 'Paper', { text }));
     await both((deal) => tell(deal, 'Go', { text: '' }));
     // A deal that was ended sooner would leave its partner waiting.

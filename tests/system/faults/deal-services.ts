@@ -4,6 +4,8 @@ import { defineContract, defineService, z } from 'perdure';
 export const PAPERS = ['paper 0', 'paper 1', 'paper 2'];
 
 const message = z.object({ name: z.string(), text: z.string() });
+/** A part works for `pause` ms. One that is held first waits for longer than any run. */
+const work = { pause: z.number(), isHeld: z.boolean() };
 const correlatesOn = { deal: ({ name }) => name };
 const texts = z.array(z.string()).default([]);
 const appendTo = (list: string) => ({
@@ -15,7 +17,7 @@ const deals = defineContract({
   name: 'Deal',
   operations: {
     Open: {
-      request: z.object({ name: z.string(), partner: z.string(), parts: z.array(z.string()), pause: z.number() }),
+      request: z.object({ name: z.string(), partner: z.string(), parts: z.array(z.string()), ...work }),
     },
     Go: { request: message },
     Greet: { request: message, early: true },
@@ -27,13 +29,14 @@ const deals = defineContract({
 /** It tells its parent of its progress, and so crosses whatever the parent does to it. */
 const part = defineService({
   name: 'Part',
-  variables: message.extend({ pause: z.number() }),
-  operations: { Begin: { request: message.extend({ pause: z.number() }) } },
+  variables: message.extend(work),
+  operations: { Begin: { request: message.extend(work) } },
   body: (w) =>
     w.sequence(
       w.receive('Begin', { createsInstance: true, handle: ({ request }) => request }),
       w.cancellationScope(
         w.sequence(
+          w.if(({ vars }) => vars.isHeld, w.delay('1 day')),
           w.step('Work', ({ vars }) => sleep(vars.pause)),
           w.send('Tell', { to: deals, operation: 'Progress', request: ({ vars: { name, text } }) => ({ name, text }) }),
         ),
@@ -67,7 +70,7 @@ const deal = defineService({
               w.child('Do part', {
                 to: part,
                 operation: 'Begin',
-                request: ({ vars: { name, pause }, item }) => ({ name, text: item, pause }),
+                request: ({ vars: { name, pause, isHeld }, item }) => ({ name, text: item, pause, isHeld }),
                 output: ({ text }, { vars }) => ({ outputs: [...vars.outputs, text] }),
               }),
           ),
