@@ -3,7 +3,9 @@ import { drizzle } from 'drizzle-orm/node-postgres';
 import { pgTable, text } from 'drizzle-orm/pg-core';
 import { defineService, Fault, z } from 'perdure';
 import { TestKit } from 'perdure/testing';
-import { afterEach, beforeEach, describe, expect, test } from 'vitest';
+import { afterEach, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
+import { Database, DatabaseUnavailable } from '../../lib/db/database.ts';
+import { OpenTransaction } from '../../lib/host/transactions/open-transaction.ts';
 import { instancesOf, kitsOnEveryStore } from '../support/kits.ts';
 
 const stores = await kitsOnEveryStore();
@@ -223,6 +225,16 @@ test('a zone that keeps a transaction open beyond its timeout fails', async () =
   await kit.advance('5s');
   expect((await kit.instance(instanceId)).suspension.reason).toMatch(/"one" stays open until its zone ends/);
   expect(await ledger()).toEqual([]);
+});
+
+// So it is for a transaction that began on a standby, an instant before that was promoted.
+test('a read-only transaction on a primary is an outage, which no step is blamed for', async () => {
+  const database = new Database('persistence', inPostgres.database.url);
+  onTestFinished(() => database.close());
+  const loan = await database.lend();
+  await loan.sql('set default_transaction_read_only = on');
+  const transaction = new OpenTransaction(loan, () => {});
+  await expect(transaction.beginStep(1000).finally(() => transaction.rollBack())).rejects.toThrow(DatabaseUnavailable);
 });
 
 test('a lost claim rolls the step back, and whoever has the instance now writes once', async () => {

@@ -8,13 +8,16 @@ import type { Transaction } from '../../persistence/contract/store.ts';
 export const SLACK_MS = 5000;
 
 /**
- * A server that has become a standby refuses to give a transaction id, which is better found here than blamed on the step.
+ * A transaction is read-only if it began on a standby, even one that has been promoted since. Found here, that counts
+ * as an outage, and is not blamed on the step.
  * The cursor keeps a step from committing. A commit evaluates each held cursor, and this one divides by zero, so only
  * `COMMIT` below succeeds, which closes it first.
  */
 const BEGIN = `
   begin isolation level read committed;
-  select pg_current_xact_id();
+  do $$ begin
+    if current_setting('transaction_read_only')::boolean then raise read_only_sql_transaction; end if;
+  end $$;
   declare perdure_guard no scroll cursor with hold for select 1 / (random() * 0)::int`;
 
 const COMMIT = `close perdure_guard; select ${FLUSH_AT_COMMIT}; commit`;
