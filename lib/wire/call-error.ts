@@ -15,6 +15,7 @@ export const ERROR_STATUSES = {
   'unsupported-encoding': 415,
   'instance-suspended': 423,
   throttled: 429,
+  'headers-too-large': 431,
   'workflow-fault': 500,
   'application-stopped': 503,
   'store-unavailable': 503,

@@ -1,5 +1,7 @@
 import { request } from 'node:http';
+import { connect } from 'node:net';
 import { Readable } from 'node:stream';
+import { text as textOf } from 'node:stream/consumers';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { signedInClient } from '../support/console-client.ts';
@@ -82,6 +84,18 @@ test('the sign-in form and the pages refuse an endless body too, and all refuse 
   for (const { url } of [farm.host, farm.console]) {
     expect((await send('GET', `${url}/healthz`, undefined, { long: 'a'.repeat(17_000) })).status).toBe(431);
   }
+});
+
+test.for([
+  ['endless headers', `Long: ${'a'.repeat(17_000)}`, { status: 431, code: 'headers-too-large' }],
+  ['a malformed header', 'No colon', { status: 400, code: 'invalid-message' }],
+])('a host that hangs up on %s says why, and that it does', async ([, header, problem]) => {
+  const socket = connect(Number(new URL(farm.host.url).port), '127.0.0.1');
+  socket.write(`GET /healthz HTTP/1.1\r\nHost: localhost\r\n${header}\r\n\r\n`);
+  const [head, body] = (await textOf(socket)).split('\r\n\r\n');
+
+  expect(head).toMatch(/^Connection: close$/im);
+  expect(JSON.parse(body)).toMatchObject(problem);
 });
 
 test('a field of the wrong type is named', async () => {

@@ -10,6 +10,7 @@ import { sendProblem } from './errors.ts';
 import { routeJson } from './json.ts';
 import type { RouteParts } from './routing.ts';
 import { routeSoap, soapPathsOf, warnOfUnmapped } from './soap.ts';
+import { refuseUnreadable } from './unreadable-request.ts';
 
 /** A sender has this long to deliver a whole message. */
 const REQUEST_TIME = 30_000;
@@ -33,6 +34,7 @@ export async function listen(
     return503OnClosing: false,
     trustProxy: true,
     rewriteUrl: soapPathsOf(parts),
+    clientErrorHandler: refuseUnreadable,
     frameworkErrors: (_error, _request, reply) =>
       void sendProblem(reply, refusal('address-not-found', 'The address is malformed.')),
   });
