@@ -69,8 +69,8 @@ test('a transaction step that reaches a standby is not blamed for it', async () 
   onTestFinished(() => standby.close());
 
   const transaction = new OpenTransaction(await standby.lend(), () => {});
-  await expect(transaction.beginStep(1000)).rejects.toThrow(/cannot be reached.*during recovery/);
-  await transaction.rollBack();
+  const begun = transaction.beginStep(1000).finally(() => transaction.rollBack());
+  await expect(begun).rejects.toThrow(/cannot be reached.*read-only, as a standby is/);
 });
 
 test('records are not shipped while a failover could still undo their commit', async () => {

@@ -16,7 +16,9 @@ export const SLACK_MS = 5000;
 const BEGIN = `
   begin isolation level read committed;
   do $$ begin
-    if current_setting('transaction_read_only')::boolean then raise read_only_sql_transaction; end if;
+    if current_setting('transaction_read_only')::boolean then
+      raise read_only_sql_transaction using message = 'it is read-only, as a standby is';
+    end if;
   end $$;
   declare perdure_guard no scroll cursor with hold for select 1 / (random() * 0)::int`;
 
