@@ -76,8 +76,12 @@ test('with a key, rows from before still open, and once they are rewritten no ta
   // Rows that live for a moment only are seen as they are written.
   await farm.sql(`
     create table public.written (line text);
-    create function public.note() returns trigger language plpgsql as $$ begin insert into public.written values (new::text); return null; end $$;
-    ${['instances', 'inbox', 'answers', 'host_requests', 'outbox'].map((table) => `create trigger note after insert or update on perdure.${table} for each row execute function public.note();`).join('')}`);
+    create function public.note() returns trigger language plpgsql as $$ begin insert into public.written values (new::text); return null; end $$`);
+  // One transaction that locked all these tables could deadlock with the running host.
+  for (const table of ['instances', 'inbox', 'answers', 'host_requests', 'outbox'])
+    await farm.sql(
+      `create trigger note after insert or update on perdure.${table} for each row execute function public.note()`,
+    );
   await farm.configure('farm', { monitoring: 'troubleshooting' });
   instances.d = await open('d');
   await farm.api.post('/services/Wallet/operations/Open', { request: { id: 'e', card: 'card-of-e' } });
