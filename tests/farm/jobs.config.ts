@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { defineConfig, defineService, z } from 'perdure';
 
-const { PERDURE_HOME: home, PERDURE_SERVER: server, JOB_VERSIONS = '1' } = process.env;
+const { PERDURE_HOME: home, PERDURE_SERVER: server, JOB_VERSIONS = '1', JOB_UNDOES } = process.env;
 const key = z.union([z.string(), z.number()]);
 const correlatesOn = { job: (request) => request.key };
 
@@ -14,6 +14,9 @@ async function work(step: string, { key, kind }) {
   if (kind === 'poison') await sleep(300).then(() => process.kill(process.pid, 'SIGKILL'));
   while (kind === 'gated' && !existsSync(join(home, 'gate'))) await sleep(20);
 }
+
+const undoable = (w, step) =>
+  JOB_UNDOES ? w.compensable('Undoable', step, { compensate: w.step('Undo', ({ vars }) => work('Undo', vars)) }) : step;
 
 const job = (version: number) =>
   defineService({
@@ -42,7 +45,10 @@ const job = (version: number) =>
           handle: ({ request }) => request,
           reply: () => ({ version }),
         }),
-        w.step('Work', ({ vars }) => work('Work', vars)),
+        undoable(
+          w,
+          w.step('Work', ({ vars }) => work('Work', vars)),
+        ),
         w.pick(
           w.receiveAndReply('Finish', {
             correlatesOn,

@@ -1,6 +1,9 @@
+import { randomUUID } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
+import { Database } from '../../lib/db/database.ts';
+import { PostgresStore } from '../../lib/persistence/postgres/store.ts';
 import { createDatabase, query } from '../support/database.ts';
 import { newFolder } from '../support/folders.ts';
 import { createLink } from '../support/link.ts';
@@ -31,6 +34,12 @@ export async function jobFarm(settings = {}, givenUrl = undefined) {
     sql,
     row,
     reaches: (key, status, options = {}) => expect.poll(async () => (await row(key))?.status, options).toBe(status),
+    async cancel(key) {
+      const database = new Database('persistence', url);
+      const store = new PostgresStore(database, { id: randomUUID(), server: 'console' });
+      const command = { name: 'cancel', reason: '', by: 'test', at: Date.now() };
+      await store.command([(await row(key)).id], command).finally(() => database.close());
+    },
     openGate: () => writeFileSync(join(home, 'gate'), ''),
     /** Such as `Work on web-1`, in order. */
     runsOf: (wanted) =>

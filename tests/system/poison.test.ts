@@ -28,6 +28,30 @@ test('an instance that kills its host each time is suspended after four, and a s
   expect((await host.finish('neighbour')).status).toBe(200);
 });
 
+test('a cancel runs again and compensates a step whose host was killed, but not one that kills its hosts', async () => {
+  const farm = await jobFarm({ lease: '2s' });
+  const newHost = () => farm.host('web-1', { JOB_UNDOES: 'true' });
+  let host = await newHost();
+  await host.start('innocent', { kind: 'gated' });
+  await expect.poll(() => farm.runsOf('innocent')).toHaveLength(1);
+  await farm.cancel('innocent');
+  await host.stop('SIGKILL');
+  farm.openGate();
+  host = await newHost();
+  await farm.reaches('innocent', 'cancelled');
+  expect(farm.runsOf('innocent')).toEqual(['Work on web-1', 'Work on web-1', 'Undo on web-1']);
+
+  await host.start('poison', { kind: 'poison' });
+  const settle = async () => {
+    if (await Promise.race([host.ended.then(() => true), sleep(10)])) host = await newHost();
+    return (await farm.row('poison')).status;
+  };
+  await expect.poll(settle, { timeout: 90_000, interval: 200 }).toBe('suspended');
+  await farm.cancel('poison');
+  await farm.reaches('poison', 'cancelled');
+  expect(farm.runsOf('poison')).toEqual(Array(4).fill('Work on web-1'));
+});
+
 test('a host that dies while a suspect waits for its solo run does not count against it', async () => {
   const farm = await jobFarm({ lease: '2s' });
   const host = await farm.host('web-1');

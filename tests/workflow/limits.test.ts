@@ -214,3 +214,26 @@ test.for([
 test('a step with a limit cannot stand in a zone, where nothing may wait', () => {
   expect(() => serviceOf((w) => w.noPersist(w.step('Pay', () => {}, { limit: 'bank' })))).toThrow('"Pay" needs a save');
 });
+
+test('a step that a cancel runs again after a crash waits for its limit, and one that only waited never runs', async () => {
+  const farm = { store: new LocalStore(), clock: new VirtualClock(), limits: { bank: { perSecond: 0.1 } } };
+  const [zero, trace] = [farm.clock.now(), []];
+  const note = (what, { vars }) => void trace.push(`${what} ${vars.name} at ${(farm.clock.now() - zero) / 1000}`);
+  let kit: TestKit;
+  const pay = (context) => note('pay', context) ?? kit.sleep('1s', context.signal);
+  const service = serviceOf((w) =>
+    w.compensable('Payment', w.step('Pay', pay, { limit: 'bank' }), {
+      compensate: w.step('Refund', (context) => note('refund', context)),
+    }),
+  );
+  kit = new TestKit({ ...farm, services: [service] });
+  const ids = [];
+  for (const name of 'ab') ids.push((await kit.client(service).Start({ name })).instanceId);
+  await kit.stop();
+  for (const id of ids) await kit.command(id, 'cancel');
+
+  kit = new TestKit({ ...farm, services: [service] });
+  await kit.advance('1 min');
+  expect(trace).toEqual(['pay a at 0', 'pay a at 10', 'refund a at 11']);
+  expect((await instancesOf(kit, service)).map(({ status }) => status)).toEqual(['cancelled', 'cancelled']);
+});

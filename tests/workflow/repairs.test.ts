@@ -60,6 +60,23 @@ describe.for(await kitsOnEveryStore())('%s', ([, kitOf]) => {
     expect(kit.events.map(({ name }) => name)).toContain('Confirmation of Order');
   });
 
+  test('an instance that is held before its last confirmations stands nowhere, and can be moved back', async () => {
+    const { kit, id, move, instance, trace } = await start((w, t) => [
+      t.wait('Rest'),
+      w.compensable('Order', t.log('Place'), { confirm: t.log('Ship') }),
+      w.step('Pack', ({ signal }) => kit.sleep('1m', signal)),
+    ]);
+    await kit.advance('1h');
+    await kit.command(id, 'suspend');
+    await kit.advance('1m');
+    expect(await instance()).toMatchObject({ status: 'suspended', waiting: [] });
+    const request = { service: 'Loan', targets: [{ id }], repair: { name: 'move', to: 'Pack' }, dryRun: true };
+    expect(await kit.engine.requests.repair(request)).toMatchObject([{ runsAgain: ['Pack'], passesOver: [] }]);
+    await move('Pack');
+    await kit.advance('1m');
+    expect([(await instance()).status, trace]).toEqual(['completed', ['Place', 'Ship']]);
+  });
+
   test("a move's plan names the assigns that have a name, among what runs again", async () => {
     const { kit, id } = await start((w, t) => [
       w.named(

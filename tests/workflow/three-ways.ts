@@ -1,9 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { defineService, Fault, z } from 'perdure';
+import { defineService, Fault, LocalStore, z } from 'perdure';
 import { TestKit, VirtualClock } from 'perdure/testing';
+import { expect } from 'vitest';
 import * as builder from '../../lib/workflow/activities/index.ts';
 import { storeOn } from '../support/database.ts';
 
+const CLAIMED = 'select from perdure.instances where id = $1 and claim is not null';
 const message = z.object({ id: z.string(), text: z.string().optional() });
 const OPERATIONS = {
   Start: { request: message, reply: z.object({}) },
@@ -70,11 +72,13 @@ export function serviceOf(tree) {
 
 /**
  * Starts an instance and applies the stimuli. The trace has a part for the start and for each stimulus:
- * the steps that ran, any refusal's code, and the status afterwards.
+ * the steps that ran, any refusal's code, and the status afterwards. `crash` has the host give up its running steps for
+ * another to take over, and `crash cancel` gives that command while no host runs.
  */
 async function run(service, { stimuli = [], settings }, { database, reloadsAtEverySave = false }) {
   const clock = new VirtualClock();
   const counts = new Map();
+  const localStore = stimuli.some((stimulus) => stimulus.startsWith('crash')) ? new LocalStore() : undefined;
   let notes = [];
   let kit: TestKit;
   const dependencies = {
@@ -89,7 +93,7 @@ async function run(service, { stimuli = [], settings }, { database, reloadsAtEve
       settings,
       clock,
       reloadsAtEverySave,
-      store: database && (await storeOn(database)),
+      store: database ? await storeOn(database) : localStore,
     });
 
   kit = await newHost();
@@ -97,11 +101,15 @@ async function run(service, { stimuli = [], settings }, { database, reloadsAtEve
   const parts = [];
   for (const stimulus of [undefined, ...stimuli]) {
     const [verb, argument] = stimulus?.split(' ') ?? [];
-    if (database && !kit.isSleeping) {
+    if (verb === 'crash' || (database && !kit.isSleeping)) {
       await kit.stop();
+      // A host that gives up its steps does not wait until its claims are released.
+      if (database) await expect.poll(() => database.sql(CLAIMED, [instanceId])).toEqual([]);
+      if (verb === 'crash' && argument) await kit.command(instanceId, argument);
       kit = await newHost();
     }
-    if (verb === 'wait') await kit.advance(argument);
+    if (verb === 'crash') await kit.advance('1s');
+    else if (verb === 'wait') await kit.advance(argument);
     else if (verb in OPERATIONS)
       await kit
         .client(service)

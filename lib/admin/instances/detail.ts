@@ -130,7 +130,7 @@ function waitsOf({ frames }: Snapshot, version: PublishedVersion | undefined): I
     .flatMap((data): InstanceWait[] => {
       const { id: frame, activity, kind, wait } = data;
       const child = unfinishedChildOf(data);
-      if (!wait) return [];
+      if (!wait || data.parent === undefined) return [];
       if (child) return [{ frame, activity, kind: 'child', service: child.service, childId: child.id }];
       const taskId = openTaskOf(data);
       if (taskId) return [{ frame, activity, kind: 'task', taskId }];

@@ -1,8 +1,5 @@
 import type { Turn } from '../turns/turn.ts';
-import { CRASHES_TO_SUSPEND } from '../turns/turn-errors.ts';
-
-/** An instance that was running in so many crashes, and has finished no step in between, is a suspect. */
-export const CRASHES_TO_SUSPECT = 3;
+import { CRASHES_TO_SUSPECT, CRASHES_TO_SUSPEND } from '../turns/turn-errors.ts';
 
 /** Suspects turn up together, and a trial begins once no more have for this long. */
 const GATHERING_MS = 1000;

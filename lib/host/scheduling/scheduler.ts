@@ -13,9 +13,10 @@ import type { WarningLog } from '../telemetry/warning-log.ts';
 import type { ClaimedInstance } from '../turns/claimed-instance.ts';
 import type { Claims } from '../turns/claims.ts';
 import type { Turn } from '../turns/turn.ts';
+import { CRASHES_TO_SUSPECT } from '../turns/turn-errors.ts';
 import type { Turns } from '../turns/turns.ts';
 import { type Child, ChildSpreader } from './child-spreader.ts';
-import { CRASHES_TO_SUSPECT, CrashQuarantine } from './crash-quarantine.ts';
+import { CrashQuarantine } from './crash-quarantine.ts';
 
 /** How many of one service's instances are being claimed at once. A backlog of timers must leave room for others' claims. */
 const MOST_CLAIMS = 256;

@@ -140,6 +140,10 @@ export class ClaimedInstance {
     return this.revision === 0;
   }
 
+  get isCancelDue(): boolean {
+    return this.cancelRequested && !this.suspendRequested && !this.execution.isCancelling;
+  }
+
   get transaction(): TurnTransaction {
     this.knownTransaction ??= new TurnTransaction(this.parts.transactions, this.context.service.name, this.parts.clock);
     return this.knownTransaction;

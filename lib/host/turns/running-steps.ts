@@ -4,7 +4,7 @@ import type { Permit } from '../limits/permits.ts';
 import type { ClaimedInstance } from './claimed-instance.ts';
 import { RunningStep, type StepParts } from './running-step.ts';
 import type { TurnContext } from './turn-context.ts';
-import { SaveInDoubt } from './turn-errors.ts';
+import { CRASHES_TO_SUSPECT, SaveInDoubt } from './turn-errors.ts';
 import type { TurnTrace } from './turn-trace.ts';
 
 export interface RunningStepsParts extends StepParts {
@@ -28,6 +28,8 @@ export class RunningSteps {
   private readonly instance: ClaimedInstance;
   private readonly parts: RunningStepsParts;
   private readonly running = new Map<number, RunningStep>();
+  /** The steps in compensables that an earlier turn may have begun, and that this one has not begun again. */
+  private readonly unfinished: Set<number>;
   private ended: [RunningStep, Ending][] = [];
   private transaction: RunningStep | undefined;
   private wakeUp: (() => void) | undefined;
@@ -36,6 +38,7 @@ export class RunningSteps {
     this.instance = instance;
     this.parts = parts;
     this.trace = trace;
+    this.unfinished = new Set(this.isSuspect ? [] : instance.execution.begunSteps());
   }
 
   get context(): TurnContext {
@@ -44,6 +47,10 @@ export class RunningSteps {
 
   get size(): number {
     return this.running.size;
+  }
+
+  get hasUnfinished(): boolean {
+    return this.unfinished.size > 0;
   }
 
   /** How many of them have not ended. */
@@ -68,7 +75,7 @@ export class RunningSteps {
   /** The steps that lack nothing but a permit. */
   get limitWaits(): LimitWait[] {
     if (this.instance.execution.definition.limits.length === 0) return [];
-    const ready = this.instance.execution.readySteps(this.running);
+    const ready = this.readySteps();
     const transaction = this.transaction ? undefined : ready.find((step) => step.isTransaction && step.queued);
     return limitWaitsOf(ready.map((step) => (step.isTransaction && step !== transaction ? undefined : step.queued)));
   }
@@ -86,13 +93,21 @@ export class RunningSteps {
 
   launchReady(): void {
     const { instance, parts } = this;
-    for (const ready of instance.execution.readySteps(this.running)) {
+    for (const ready of this.readySteps()) {
       if (ready.isTransaction && this.transaction) continue;
       const { limit } = ready.queued ?? {};
       const permit = limit === undefined ? undefined : parts.limits().take(limit, instance.id);
       if (limit === undefined || permit) this.launch(ready, permit);
       else parts.limits().want(limit, instance.id);
     }
+  }
+
+  /** Before a save. Should the turn be cut off after it, the next one then knows which steps may have had an effect. */
+  markBegun({ launchesNext }: { launchesNext: boolean }): void {
+    const { running, unfinished, isSuspect } = this;
+    this.instance.execution.markBegunSteps(
+      (id) => !isSuspect && (launchesNext || running.has(id) || unfinished.has(id)),
+    );
   }
 
   /** Resolves when a step has ended, at `time`, or on `interrupt`. */
@@ -128,10 +143,23 @@ export class RunningSteps {
   /** Aborts those that the instance no longer waits for. Their results are dropped. */
   withdrawUnwanted(): void {
     for (const step of this.running.values()) if (!this.instance.execution.awaitsStep(step.id)) this.withdraw(step);
+    for (const id of this.unfinished) if (!this.instance.execution.awaitsStep(id)) this.unfinished.delete(id);
   }
 
   withdrawAll(from = 0): void {
     for (const step of this.running.values()) if (step.id >= from) this.withdraw(step);
+  }
+
+  /** Its steps may be what crashes its hosts, so a cancel must be able to end it without running them. */
+  private get isSuspect(): boolean {
+    return this.instance.crashes >= CRASHES_TO_SUSPECT;
+  }
+
+  /** While a cancel waits, only the unfinished ones may begin. */
+  private readySteps(): ReadyStep[] {
+    const { execution, isCancelDue } = this.instance;
+    const ready = execution.readySteps(this.running);
+    return isCancelDue ? ready.filter(({ id }) => this.unfinished.has(id)) : ready;
   }
 
   private launch(ready: ReadyStep, permit: Permit | undefined): void {
@@ -141,6 +169,7 @@ export class RunningSteps {
       this.interrupt();
     };
     this.running.set(step.id, step);
+    this.unfinished.delete(step.id);
     if (ready.isTransaction) {
       this.transaction = step;
       // Every crash counts against an instance until it ends a step, so one that has met several must not wait in a long queue.

@@ -11,6 +11,9 @@ export class SaveInDoubt extends Error {
   override readonly name: string = 'SaveInDoubt';
 }
 
+/** An instance that was running in so many crashes, and has finished no step in between, is a suspect. */
+export const CRASHES_TO_SUSPECT = 3;
+
 /** An instance that so many hosts have died with is suspended. `scheduling/crash-quarantine.ts` finds most far sooner. */
 export const CRASHES_TO_SUSPEND = 32;
 

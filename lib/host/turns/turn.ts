@@ -85,7 +85,8 @@ export class Turn {
 
   /** The steps that it would begin if it had permits. */
   get limitWaits(): LimitWait[] {
-    return !this.instance.isClaimed || this.isWindingDown || this.execution.isInZone ? [] : this.steps.limitWaits;
+    const beginsSteps = this.instance.isClaimed && (!this.isWindingDown || this.redoesSteps);
+    return beginsSteps && !this.execution.isInZone ? this.steps.limitWaits : [];
   }
 
   /** Does what is due: failed work after a resume, a cancel, the inbox, timers. It never rejects. */
@@ -95,6 +96,7 @@ export class Turn {
       if (this.instance.crashes === CRASHES_TO_SUSPEND - 1) await this.instance.save({ keepsClaim: true });
       const { execution } = this;
       this.steps.trace.followParent(execution);
+      if (this.redoesSteps) return;
       if (this.cancelIfAsked() || execution.unhandledFault) return execution.retryFaulted();
       // Advancing a child to its first receive is the same each time, so its zone still begins at a save.
       if (execution.inbox.hasStart) execution.advance();
@@ -168,21 +170,23 @@ export class Turn {
     return this.execution.unhandledFault ?? this.zones.messageFault;
   }
 
-  private get isCancelDue(): boolean {
-    const { cancelRequested, suspendRequested } = this.instance;
-    return cancelRequested && !suspendRequested && !this.execution.isCancelling;
+  private get isServing(): boolean {
+    return this.parts.lifecycle.phase === 'serving' && this.instance.context.service.settings.running;
+  }
+
+  /** Steps that have begun finish before a cancel, so that what they have done can be compensated. */
+  private get isCancelWaiting(): boolean {
+    return this.instance.isCancelDue && (this.steps.size > 0 || this.steps.hasUnfinished);
+  }
+
+  /** Those that a crash or an outage has cut off run again for that. */
+  private get redoesSteps(): boolean {
+    return this.instance.isCancelDue && this.steps.hasUnfinished && this.isServing;
   }
 
   /** Steps that are under way finish and are saved, but nothing new begins. */
   private get isWindingDown(): boolean {
-    const { suspendRequested, context } = this.instance;
-    return (
-      this.fault !== undefined ||
-      suspendRequested ||
-      (this.isCancelDue && this.steps.size > 0) ||
-      this.parts.lifecycle.phase !== 'serving' ||
-      !context.service.settings.running
-    );
+    return this.fault !== undefined || this.instance.suspendRequested || this.isCancelWaiting || !this.isServing;
   }
 
   /** Another host may be running the instance by now. Only a save under an unbroken lease rules that out. */
@@ -225,7 +229,9 @@ export class Turn {
 
     const hasWork =
       execution.hasWork || (!execution.ending && instance.inbox.canRead) || steps.permitTime !== undefined;
-    const keepsClaim = steps.size > 0 || (!this.isWindingDown && hasWork && this.keepsSlot());
+    const goesOn = this.isWindingDown ? this.redoesSteps : hasWork;
+    const keepsClaim = steps.size > 0 || (goesOn && this.keepsSlot());
+    steps.markBegun({ launchesNext: keepsClaim && !this.isWindingDown && !instance.isCancelDue });
     this.savedAt = performance.now();
     const saving = instance.save({ keepsClaim, answer, fault: keepsClaim ? undefined : this.fault }, records);
     this.slot?.memory.resize(BASE_WEIGHT + instance.weight);
@@ -269,10 +275,13 @@ export class Turn {
     const { execution, steps } = this;
     if (!this.instance.isClaimed || this.cancelIfAsked()) return;
 
-    if (this.isWindingDown) {
+    if (this.isWindingDown && !this.redoesSteps) {
       if (steps.size > 0) await steps.next();
     } else if (this.mayBeTakenOver) {
       await steps.next(this.parts.clock.now() + LEASE_WAIT_MS);
+    } else if (this.redoesSteps) {
+      steps.launchReady();
+      await steps.next(steps.permitTime);
     } else {
       if (!execution.canAdvance && (await this.zones.takeMessage())) return;
       const isAtStandstill = !execution.canAdvance && !execution.isWaitingFor('save');
@@ -306,9 +315,8 @@ export class Turn {
     await steps.next(Number.isFinite(time) ? time : undefined);
   }
 
-  /** Steps that are under way finish first, so that what they have done can be compensated. */
   private cancelIfAsked(): boolean {
-    if (!this.isCancelDue || this.steps.size > 0) return false;
+    if (!this.instance.isCancelDue || this.isCancelWaiting) return false;
     this.execution.cancel();
     return true;
   }

@@ -4,7 +4,7 @@ import { caption, type Description, group, optional, tool, value } from '../desc
 import type { Frame } from '../interpreter/frame.ts';
 import type { Verdict } from '../interpreter/snapshot.ts';
 import { Fault } from '../values/fault.ts';
-import { lastVerdictOn, settleNext } from './settlement.ts';
+import { lastVerdictOn, settleNext, waitsToConfirm } from './settlement.ts';
 
 const SETTLED = { compensate: 'compensated', confirm: 'confirmed' } as const;
 
@@ -19,25 +19,34 @@ export function confirm(name?: string): Activity {
 }
 
 function settleAll(verdict: Verdict, name: string | undefined): Activity {
-  const goOn = (frame: Frame): void => {
-    if (!settleNext(frame, verdict, name && qualified(frame.node, name))) frame.complete();
+  const settle = (frame: Frame): boolean => settleNext(frame, verdict, name && qualified(frame.node, name));
+  const begin = (frame: Frame): void => {
+    const own = name && qualified(frame.node, name);
+    const earlier = own ? lastVerdictOn(frame, own) : undefined;
+    if (settle(frame)) return;
+    if (earlier && earlier !== verdict)
+      throw new Fault(
+        `already-${SETTLED[earlier]}`,
+        `"${own}" is ${SETTLED[earlier]}, so it cannot be ${SETTLED[verdict]}.`,
+      );
+    frame.complete();
   };
   return {
     kind: verdict,
     caption: name,
     mistakes: (node) => mistakesOf(node, verdict, name),
     start(frame) {
-      const own = name && qualified(frame.node, name);
-      const earlier = own ? lastVerdictOn(frame, own) : undefined;
-      if (settleNext(frame, verdict, own)) return;
-      if (earlier && earlier !== verdict)
-        throw new Fault(
-          `already-${SETTLED[earlier]}`,
-          `"${own}" is ${SETTLED[earlier]}, so it cannot be ${SETTLED[verdict]}.`,
-        );
-      frame.complete();
+      if (verdict === 'compensate' || !waitsToConfirm(frame)) begin(frame);
     },
-    childCompleted: goOn,
+    wake: begin,
+    childCompleted(frame) {
+      if (!settle(frame)) frame.complete();
+    },
+    // Once it has begun it settles all, so that a cancel cannot leave the rest to the opposite verdict.
+    endsWith: () => true,
+    unwind(frame) {
+      if (frame.data.ranToEnd) settle(frame);
+    },
   };
 }
 

@@ -14,7 +14,10 @@ export function noPersist(body: Activity): Activity {
     start: (frame) => (frame.node.zone ? frame.run('body') : frame.waitFor({ kind: 'zone' })),
     wake: (frame) => frame.run('body'),
     childCompleted(frame) {
-      if (!frame.node.zone) frame.interpreter.closeZone();
+      if (!frame.node.zone) {
+        frame.interpreter.closeZone();
+        frame.interpreter.hasUnsavedStep = true;
+      }
       frame.complete();
     },
   };

@@ -1,7 +1,7 @@
 import type { Activity } from '../activity.ts';
 import { inSlots } from '../definition/slot.ts';
 import type { Frame } from '../interpreter/frame.ts';
-import type { Verdict } from '../interpreter/snapshot.ts';
+import type { Commitment, Verdict } from '../interpreter/snapshot.ts';
 
 /**
  * Settles one commitment: runs its handler, then settles the commitments inside it. A handler
@@ -20,9 +20,20 @@ export function settlement(verdict: Verdict, compensable: string, handler: Activ
   };
 }
 
+/**
+ * A host hears of an operator's cancel when it saves. Confirming cannot be undone, so after a step it waits for that
+ * step's save: a cancel that was given meanwhile then still compensates. Returns whether the frame now waits.
+ */
+export function waitsToConfirm(frame: Frame): boolean {
+  const { hasUnsavedStep, zone } = frame.interpreter;
+  if (!hasUnsavedStep || zone || ledgerOf(frame).length === 0) return false;
+  frame.waitFor({ kind: 'save' });
+  return true;
+}
+
 /** Starts on the newest commitment within reach, of that name if one is given. Returns false if there is none. */
 export function settleNext(frame: Frame, verdict: Verdict, name?: string): boolean {
-  const ledger = frame.closest(({ data }) => data.ledger !== undefined)?.data.ledger ?? [];
+  const ledger = ledgerOf(frame);
   const index = ledger.findLastIndex(({ activity }) => name === undefined || activity === name);
   const commitment = ledger[index];
   if (!commitment) return false;
@@ -48,6 +59,10 @@ export function lastVerdictOn(frame: Frame, name: string): Verdict | undefined {
 
 export function forgetVerdictOn(frame: Frame, name: string): void {
   for (const { data } of verdictKeepers(frame)) delete data.verdicts?.[name];
+}
+
+function ledgerOf(frame: Frame): Commitment[] {
+  return frame.closest(({ data }) => data.ledger !== undefined)?.data.ledger ?? [];
 }
 
 /** The rounds of the loops around the frame, innermost first, and then the owner of its ledger. */

@@ -10,6 +10,8 @@ export function activitiesAhead(frames: readonly FrameData[], definition: Defini
 
   const slots = new Set<Node>();
   for (const frame of frames) {
+    // A root that has started runs its body or is past it.
+    if (frame.parent === undefined && frame.since !== undefined) continue;
     const node = definition.node(frame.activity);
     const inner = innerNodes.get(frame.id);
     if (!inner && frame.state === undefined && frame.kind !== 'sequence') slots.add(node);

@@ -41,6 +41,7 @@ export class Definition {
   /** The names of those that its steps have. */
   readonly limits: readonly string[];
   readonly hasTasks: boolean;
+  readonly hasCompensables: boolean;
   readonly variables: VariablesSchema;
   readonly promoted: readonly string[];
   readonly title: Title;
@@ -67,6 +68,7 @@ export class Definition {
     this.byName = new Map(this.nodes.map((node) => [node.name, node]));
     this.root = this.node(ROOT_NAME);
     this.limits = [...new Set(this.nodes.flatMap(({ activity }) => activity.work?.limit ?? []))];
+    this.hasCompensables = this.nodes.some(({ isInCompensable }) => isInCompensable);
 
     const called = this.nodes.flatMap(({ activity }) => activity.calls ?? []);
     const messages = [...Object.values(this.operations), ...called].flatMap(({ request, reply, faults = {} }) => [

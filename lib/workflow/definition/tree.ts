@@ -21,6 +21,8 @@ export interface Node {
   readonly zone: Node | undefined;
   /** Whether other steps of the instance can run while it does. */
   readonly hasSiblingBranches: boolean;
+  /** Whether it is part of a compensable's body. */
+  readonly isInCompensable: boolean;
 }
 
 export const ROOT_NAME = '/';
@@ -36,8 +38,21 @@ export function buildTree(root: Activity): Node[] {
     const zone = parent?.zone ?? (parent?.activity.isZone ? parent : undefined);
     const [children, slots] = [new Map<string, Node>(), new Map<string, Slot>()];
     const hasSiblingBranches = parent?.hasSiblingBranches || parent?.activity.isParallel === true;
+    const isInCompensable = parent?.isInCompensable || (parent?.activity.kind === 'compensable' && role === 'body');
     const order = nodes.length;
-    const node: Node = { name, slot, role, activity, parent, children, slots, order, zone, hasSiblingBranches };
+    const node: Node = {
+      name,
+      slot,
+      role,
+      activity,
+      parent,
+      children,
+      slots,
+      order,
+      zone,
+      hasSiblingBranches,
+      isInCompensable,
+    };
     nodes.push(node);
 
     for (const [childSlot, child] of activity.children ?? []) {

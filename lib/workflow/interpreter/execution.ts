@@ -157,6 +157,7 @@ export class Execution {
     const work = frame?.node.activity.work;
     if (!work || !this.awaitsStep(id)) return false;
     frame.data.wait = undefined;
+    this.interpreter.hasUnsavedStep ||= !this.isInZone;
     let hasCompleted = false;
     this.interpreter.attempt(frame, { frame: id, hook: 'wake' }, () => {
       if (outcome.kind === 'threw') return work.failed(frame, outcome.error);
@@ -165,6 +166,21 @@ export class Execution {
     });
     this.advance();
     return hasCompleted;
+  }
+
+  /** The ids of the steps that were marked at the last save. */
+  begunSteps(): number[] {
+    if (!this.definition.hasCompensables) return [];
+    return framesWaitingFor(this.interpreter, 'step').flatMap(({ data }) => (data.begun ? data.id : []));
+  }
+
+  /** Marks the steps whose effect a cancel would have to undo. A transaction step has none until it is saved. */
+  markBegunSteps(mayBegin: (id: number) => boolean): void {
+    if (!this.definition.hasCompensables) return;
+    for (const { data, node } of this.interpreter.frames.values()) {
+      const isUndoable = node.isInCompensable && data.wait?.kind === 'step' && !node.activity.work?.isTransaction;
+      data.begun = (isUndoable && mayBegin(data.id)) || undefined;
+    }
   }
 
   limitWaits(): LimitWait[] {
@@ -319,6 +335,7 @@ export class Execution {
   }
 
   markSaved(): void {
+    this.interpreter.hasUnsavedStep = false;
     this.interpreter.unsavedKeys = [];
     this.interpreter.unsavedTasks.length = 0;
     this.interpreter.unsavedChildRequests = undefined;

@@ -62,7 +62,7 @@ export class Frame<State = unknown> {
 
   waitFor(wait: Wait): void {
     this.data.wait = wait;
-    if (wait.kind !== 'step') this.interpreter.environment.observe('activity.waiting', this.node.name);
+    if (wait.kind !== 'step' && this.parent) this.interpreter.environment.observe('activity.waiting', this.node.name);
     if (!NEEDS_HOST[wait.kind]) this.interpreter.noteWait(this);
   }
 

@@ -39,6 +39,8 @@ export class Interpreter {
   unsavedKeys: (Key & { frame: number })[] = [];
   /** The tasks opened since the last save. Some may have been withdrawn again. */
   readonly unsavedTasks: OpenedTask[] = [];
+  /** Whether a step or a `noPersist` has ended since the last save. A message's handler does not count. */
+  hasUnsavedStep = false;
   unhandledFaults: UnhandledFault[];
   zone: Zone | undefined;
   ending: Ending | undefined;
@@ -133,7 +135,7 @@ export class Interpreter {
   end(frame: Frame, outcome: 'completed' | 'cancelled'): void {
     const { parent, node, data } = frame;
     if (!parent) {
-      this.finish(outcome);
+      this.finish(data.ranToEnd ? 'completed' : outcome);
       return;
     }
 

@@ -72,6 +72,8 @@ export interface FrameData<State = unknown> extends FrameOptions {
   movingTo?: string;
   /** It failed with nobody to catch the fault, and is being tried again. */
   recovering?: true;
+  /** A step in a compensable, which a host may have begun since this was saved. */
+  begun?: true;
 }
 
 export interface Message {
@@ -115,6 +117,7 @@ export const CONTENT_FIELDS = [
   'ranToEnd',
   'movingTo',
   'recovering',
+  'begun',
 ] as const;
 
 export type Content = Pick<FrameData, (typeof CONTENT_FIELDS)[number]>;
@@ -137,6 +140,7 @@ export function frameData(
     ranToEnd,
     movingTo,
     recovering,
+    begun,
   }: Content = {},
 ): FrameData {
   return {
@@ -158,6 +162,7 @@ export function frameData(
     ranToEnd,
     movingTo,
     recovering,
+    begun,
   };
 }
 
@@ -172,6 +177,6 @@ export function standingActivitiesOf({
 }: Pick<Snapshot, 'frames' | 'unhandledFaults'>): string[] {
   const names = new Set<string>();
   for (const { fault } of unhandledFaults) names.add(fault.activity);
-  for (const { activity, wait } of frames) if (wait) names.add(activity);
+  for (const { activity, wait, parent } of frames) if (wait && parent !== undefined) names.add(activity);
   return [...names];
 }

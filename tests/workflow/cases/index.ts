@@ -1,5 +1,6 @@
 // A case has a tree, the stimuli that its instance gets, and the trace that must follow. three-ways.ts runs it.
 // In a trace, `a!` is a step that threw; `a<`, `a>` and `a~` are a slow step's start, end and abort.
+import { CANCEL_IN_STEP } from './cancel-in-step.ts';
 import { CANCELLATION } from './cancellation.ts';
 import { COMMANDS } from './commands.ts';
 import { COMPENSATION } from './compensation.ts';
@@ -22,6 +23,7 @@ export const CASES = [
   ...STEPS,
   ...FAULTS,
   ...CANCELLATION,
+  ...CANCEL_IN_STEP,
   ...COMPENSATION,
   ...GRAPHS,
   ...COMMANDS,
