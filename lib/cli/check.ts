@@ -4,14 +4,15 @@ import { inspectSchema } from '../db/migrations.ts';
 import { type Deployment, deploymentsOf } from '../host/config.ts';
 import { assertInstancesFit } from '../host/services/deployment-check.ts';
 import { Shapes } from '../host/services/shapes.ts';
-import { isFinished } from '../persistence/contract/instance.ts';
+import { isFinished, NO_VERSION } from '../persistence/contract/instance.ts';
+import type { StatusCount } from '../persistence/contract/store.ts';
 import { assertCanRead } from '../persistence/encryption/farm-keys.ts';
 import { Keyring, keysIn } from '../persistence/encryption/keyring.ts';
 import { PostgresStore } from '../persistence/postgres/store.ts';
 import { loadConfig } from './config-file.ts';
 import { outsideDatabases, readEnvironment, withDatabases } from './environment.ts';
 
-/** Says what a host would say at its start, and changes nothing. */
+/** Fails if a host with this config would not start, or would leave instances of its services behind. It changes nothing. */
 export async function runCheck(options: { config: string }): Promise<void> {
   const environment = readEnvironment();
   const deployments = deploymentsOf((await loadConfig(options.config)).default);
@@ -26,7 +27,7 @@ export async function runCheck(options: { config: string }): Promise<void> {
   await withDatabases(environment, async (urls) => {
     const database = new Database('persistence', urls.persistence);
     await checkInstances(database, deployments).finally(() => database.close());
-    console.log(`Every unfinished instance of these versions in ${database.address} can go on.`);
+    console.log(`Every unfinished instance of these services in ${database.address} can go on.`);
   });
 }
 
@@ -42,16 +43,18 @@ async function checkInstances(database: Database, deployments: readonly Deployme
   const store = new PostgresStore(database, { id: '', server: '' }, database, keyring);
   const services = deployments.map((deployment) => ({ deployment, shapes: new Shapes(deployment.versions) }));
   await assertInstancesFit(services, store, Date.now(), true);
+  assertNoVersionIsDropped(deployments, await store.count());
+}
 
-  for (const { service, version, status, count } of await store.count()) {
-    const isDropped = deployments.some(
-      ({ name, versions }) => name === service && !versions.some((kept) => kept.version === version),
-    );
-    if (isDropped && !isFinished(status))
-      console.log(
-        `Version ${version} of ${service} has ${count} ${status} instances, and is not in this config. They need a host that has it.`,
-      );
-  }
+function assertNoVersionIsDropped(deployments: readonly Deployment[], counts: readonly StatusCount[]): void {
+  const lines = counts.flatMap(({ service, version, status, count }) => {
+    const kept = deployments.find(({ name }) => name === service)?.versions;
+    const isDropped = version !== NO_VERSION && kept?.every((own) => own.version !== version);
+    return isDropped && !isFinished(status)
+      ? `Version ${version} of ${service} has ${count} ${status} instances, and is not in this config.`
+      : [];
+  });
+  if (lines.length > 0) throw new Error([...lines, 'Keep each version until they have ended or migrated.'].join('\n'));
 }
 
 function describe({ name, versions }: Deployment): string {

@@ -32,6 +32,11 @@ test('a version that was edited under its instances is refused by check and at s
   expect((await runCommand(['check', '--config', LAB], farm.variables)).code).toBe(0);
 });
 
+test('check fails for a config that has dropped their version', async () => {
+  const { code, stderr } = await runCommand(['check', '--config', LAB], { ...farm.variables, LAB_ORDERS: 'second' });
+  expect([code, stderr]).toEqual([1, expect.stringContaining('Version 1 of Order has 5 idle instances')]);
+});
+
 test('a host without their version answers 503, and the dashboard shows the instances that no host can run', async () => {
   await deploy({ LAB_ORDERS: 'second' });
   expect((await order('Ship', 'old')).body.code).toBe('version-unavailable');
