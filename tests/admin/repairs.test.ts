@@ -63,6 +63,7 @@ test('the command line skips an activity of one instance, or of all that match, 
 test('a move says what it will do, and then does that', async () => {
   const id = await apply('moved');
   await operator.post(`/instances/${id}/suspend`);
+  const { updatedAt } = await shown(id);
   const to = 'Compute the rate';
   expect(await operator.post(`/instances/${id}/move`, { to, dryRun: true })).toMatchObject({
     cancels: ['Sign', 'Wait 30 days'],
@@ -70,7 +71,7 @@ test('a move says what it will do, and then does that', async () => {
     runsAgain: [to, 'Pay', 'Sign', 'Wait 30 days'],
     passesOver: [],
   });
-  expect(await shown(id)).toMatchObject({ status: 'suspended', variables: { rates: 1 } });
+  expect(await shown(id)).toMatchObject({ status: 'suspended', updatedAt, variables: { rates: 1 } });
 
   const { stdout, code } = await farm.cli(['instances', 'move', id, '--to', to, '--reason', 'Wrong rate', '--yes']);
   expect([code, stdout]).toEqual([0, expect.stringContaining('Recall the letter')]);
@@ -99,7 +100,10 @@ test('a bulk dry run tries each instance and changes none, and the real one skip
   expect(await statuses()).toEqual(['suspended', 'suspended', 'idle']);
   expect(await farm.bulk(input)).toMatchObject(outcome);
   await expect.poll(statuses).toEqual(['idle', 'idle', 'idle']);
-  const [entry] = (await farm.api.get('/audit?action=bulk.skip')).items;
+  const [entry, trial] = (await farm.api.get('/audit?action=bulk.skip')).items;
+  expect([entry.action, trial.action]).toEqual(['bulk.skip', 'bulk.skip.dry-run']);
+  const [, real, tried] = (await farm.cli(['bulk', 'list'])).stdout.split('\n');
+  expect([real, tried].map((line) => line.includes('dry run: skip'))).toEqual([false, true]);
   expect(entry.after.variables).toEqual({ receipt: 'B-7', code: '••••••' });
   expect(JSON.stringify(await Promise.all([observer.get('/audit'), observer.get('/bulk')]))).not.toMatch(/B-7|hush/);
 });

@@ -103,7 +103,7 @@ export const startBulk = defineUseCase(
         dryRun: dryRun || undefined,
         variables: variables && (await masked(session, variables, selection.services)),
       };
-      await audit({ action: `bulk.${command}`, scope, target: id, reason, after });
+      await audit({ action: `bulk.${command}${dryRun ? '.dry-run' : ''}`, scope, target: id, reason, after });
       const data = {
         id,
         command,

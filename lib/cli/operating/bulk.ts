@@ -10,8 +10,9 @@ export function addBulkCommands(program: Command): void {
   const bulk = addCommand(program, 'bulk', 'follow and stop bulk commands', 'bulk list');
   subcommand(bulk, 'list', 'list the latest bulk commands', 'bulk list').action(async (flags: Flags) => {
     const list = await api<'listBulk'>('GET /bulk');
+    const rows = list.items.map((item) => (item.dryRun ? { ...item, command: `dry run: ${item.command}` } : item));
     show(list, flags, () =>
-      table(list.items, ['id', 'command', 'actor', 'matched', 'done', 'skipped', 'failed', 'finished']),
+      table(rows, ['id', 'command', 'actor', 'matched', 'done', 'skipped', 'failed', 'finished']),
     );
   });
   subcommand(bulk, 'follow <id>', 'wait for a bulk command to finish', 'bulk follow ID').action(

@@ -18,8 +18,9 @@ export default screen(async ({ session, scope }) => (
       keyOf={({ id }) => id}
       empty="None yet. On the Instances page, filter the list and choose an action."
       columns={{
-        Command: ({ id, command, matched }) => (
+        Command: ({ id, command, matched, dryRun }) => (
           <Link href={`/farm/bulk/${id}`} className="link py-1 font-medium whitespace-nowrap">
+            {dryRun && 'dry run: '}
             {command} {counted(matched, 'instance')}
           </Link>
         ),

@@ -34,7 +34,7 @@ begin
     update perdure.instances
     set claim = null, claimed_by = null, suspension = held.suspension, revision = perdure.catch_up(id, revision),
         status = case when held.suspension is null then status else 'suspended' end,
-        updated_at = case when held.suspension is null then updated_at else clock_timestamp() end,
+        updated_at = case when held.suspension is null or status = 'suspended' then updated_at else clock_timestamp() end,
         crashes = case when held.suspension is null then crashes else 0 end
     where id = wanted.id;
 
