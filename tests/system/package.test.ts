@@ -16,19 +16,22 @@ const run = async (cwd, program, ...args) =>
   (await promisify(execFile)(program, args, { cwd, env, maxBuffer: 1e8 })).stdout;
 afterAll(() => rmSync(outside, { recursive: true, force: true }));
 
-test('the package holds the command, the console, the schemas and the manual, and no sources', async () => {
+test('the package holds the command, the console, the schemas, the manual and the examples that it links to, and no sources', async () => {
   const [{ files }] = JSON.parse(await run('.', 'npm', 'pack', '--ignore-scripts', '--dry-run', '--json'));
-  const folders = new Set(files.flatMap(({ path }) => /^(\.next|examples)\/[^/]+\/|^[^/.]+\//.exec(path)?.[0] ?? []));
+  const folders = new Set(files.flatMap(({ path }) => /^\.next\/[^/]+\/|^[^/.]+\//.exec(path)?.[0] ?? []));
   expect([...folders].sort()).toEqual([
     '.next/node_modules/',
     '.next/server/',
     '.next/static/',
     'dist/',
     'docs/',
-    'examples/farm/',
-    'examples/starter/',
+    'examples/',
     'prisma/',
   ]);
+  const manual = files.filter(({ path }) => /^docs\/.*\.md$/.test(path)).map(({ path }) => readFileSync(path, 'utf8'));
+  const linked = Array.from(manual.join('').matchAll(/\]\(\.\.\/(examples[^)#]*)/g), ([, path]) => path);
+  expect(linked).toContain('examples/loan/service.ts');
+  expect(linked.filter((link) => !files.some(({ path }) => path.startsWith(link)))).toEqual([]);
   expect(files.filter(({ path }) => path.endsWith('.map'))).toEqual([]);
 });
 

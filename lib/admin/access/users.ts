@@ -66,7 +66,8 @@ export const listUsers = defineUseCase(
 export const createUser = defineUseCase(
   {
     route: 'POST /users',
-    summary: 'Create a user, with or without a role. The answer has the one-time link that sets their password',
+    summary:
+      'Create a user, with or without a role. The answer has the path of the one-time link that sets their password',
     role: 'administrator',
     input: z.strictObject({
       name: userNameSchema,
@@ -187,7 +188,7 @@ export const deleteUser = defineUseCase(
 export const resetPassword = defineUseCase(
   {
     route: 'POST /users/{name}/reset',
-    summary: 'Make a one-time link that sets a new password',
+    summary: 'Make a one-time link that sets a new password, and answer with its path',
     role: 'administrator',
     input: z.strictObject({ name: userNameSchema, reason }),
   },
