@@ -22,6 +22,7 @@ describe('the short fault run', () => {
     expect(new Set(evidence.parts.map(({ status }) => status))).toEqual(
       new Set(['completed', 'cancelled', 'terminated']),
     );
+    expect(new Set(evidence.storedTrips.map(({ status }) => status))).toEqual(new Set(['completed', 'cancelled']));
   });
 
   test.for([
@@ -49,6 +50,16 @@ describe('the short fault run', () => {
     ['a repair made twice', 'everyReviewOnce', ({ storedReviews }) => storedReviews[0].variables.log.unshift('scored')],
     ['two answers that both counted', 'everyReviewOnce', ({ reviews }) => reviews[0].acknowledged.push('lead', 'head')],
     ['a task left open', 'everyReviewOnce', ({ tasks }) => Object.assign(tasks[0], { isOpen: true })],
+    [
+      'a booking confirmed in a cancelled trip',
+      'everyBookingSettled',
+      ({ bookings }) => Object.assign(bookings.find(isRelease), { deed: 'confirm' }),
+    ],
+    [
+      'a cancel that was ignored',
+      'everyBookingSettled',
+      ({ trips }) => trips.map((trip) => Object.assign(trip, { cancelledAt: 1 })),
+    ],
     ['a missed occurrence', 'everyOccurrenceOnce', ({ billings }) => billings.shift()],
     ['a doubled occurrence', 'everyOccurrenceOnce', ({ billings }) => billings.push({ ...billings[0], id: 'twin' })],
     [
@@ -77,6 +88,7 @@ describe('the short fault run', () => {
   });
 
   const isDone = ({ status }) => status === 'completed';
+  const isRelease = ({ deed }) => deed === 'release';
   const isFirst = ({ step }) => step === 'Reserve';
 });
 

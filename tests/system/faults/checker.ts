@@ -4,6 +4,7 @@ import { everyLedgerRowOnce, everyOccurrenceOnce, noLimitExceeded } from './bill
 import { everyInboxAddsUp, noOrphan } from './deal-rules.ts';
 import type { Evidence } from './evidence.ts';
 import { everyReviewOnce } from './review-rules.ts';
+import { everyBookingSettled } from './trip-rules.ts';
 
 const STEPS = ['Reserve', 'Check', 'Price', 'Ship', 'Bill'];
 /** How long after a freeze a host may still be catching up. */
@@ -106,6 +107,7 @@ const RULES = {
   everyInboxAddsUp,
   noOrphan,
   everyReviewOnce,
+  everyBookingSettled,
   everyOccurrenceOnce,
   noLimitExceeded,
   everyLedgerRowOnce,

@@ -5,7 +5,7 @@ import { carryOutReview, planReview, type ReviewLedger } from './reviewer.ts';
 import type { Rig } from './rig.ts';
 
 const ITEMS_PER_ORDER = 8;
-/** In each team of callers two make deals, one has reviews done, and the others place orders. */
+/** In each team of callers two make deals, one has reviews done, one books trips, and the others place orders. */
 const TEAM = 16;
 const GIVE_UP_AFTER = 120_000;
 
@@ -36,11 +36,18 @@ export interface DealLedger {
   isHeld: boolean;
 }
 
+export interface TripLedger {
+  name: string;
+  /** When a cancel was acknowledged. */
+  cancelledAt?: number;
+}
+
 /** Callers that do as the manual says: with no answer, a 503 or a 429, they send the same call with the same key. */
 export class Clients {
   readonly orders: OrderLedger[] = [];
   readonly deals: DealLedger[] = [];
   readonly reviews: ReviewLedger[] = [];
+  readonly trips: TripLedger[] = [];
   /** Calls that have had their final answer. Repeats count once. */
   calls = 0;
   repeats = 0;
@@ -56,7 +63,7 @@ export class Clients {
     this.seed = seed;
     this.running = Promise.all(
       Array.from({ length: count }, async (_, index) => {
-        const job = [this.makeDeals, this.makeDeals, this.review][index % TEAM] ?? this.placeOrder;
+        const job = [this.makeDeals, this.makeDeals, this.review, this.bookTrip][index % TEAM] ?? this.placeOrder;
         while (!this.isStopping) await job.call(this);
       }),
     );
@@ -157,6 +164,18 @@ export class Clients {
     const body = { name, isBroken: review.change === 'skip' };
     review.id = (await this.call({ path: 'reviews/Review', operation: 'Ask', key: name, body })).body?.id;
     if (review.id) await carryOutReview(this.rig, review);
+  }
+
+  private async bookTrip() {
+    const trip: TripLedger = { name: `trip ${this.trips.length}` };
+    this.trips.push(trip);
+    const chance = chanceOf(this.seed, trip.name);
+    const body = { name: trip.name, pause: chance.below(500) };
+    const id = (await this.call({ path: 'trips/Trip', operation: 'Plan', key: trip.name, body })).body?.id;
+    // The bookings take four pauses, and the confirmations follow.
+    await sleep(chance.below(6 * body.pause + 1));
+    const { status } = await this.rig.admin('POST', `/instances/${id}/cancel`, { reason: 'A race' });
+    if (status === 200) trip.cancelledAt = Date.now();
   }
 
   private async call({ path = 'shop/Order', operation, key, body, host = undefined }, acceptsSuspension = false) {

@@ -12,7 +12,7 @@ const DETAILS_READ = 200;
 const SETTLING_TIME = 60_000;
 
 const UNSETTLED = `
-  select (select count(*) from perdure.instances where service in ('Order', 'Deal', 'Part', 'Review') and status <> 'suspended' and wake_at is not null)
+  select (select count(*) from perdure.instances where service in ('Order', 'Deal', 'Part', 'Review', 'Trip') and status <> 'suspended' and wake_at is not null)
        + (select count(*) from perdure.instances where service = 'Billing' and status in ('active', 'idle'))
        + (select count(*) from perdure.outbox) as count`;
 
@@ -44,7 +44,7 @@ export type Evidence = Awaited<ReturnType<typeof gather>>;
 /** What the clients were told, what the steps did, what is stored and what the console shows, once all is quiet. */
 export async function gather(
   { cluster, folder, admin, keyring }: Rig,
-  { orders, deals, reviews }: Clients,
+  { orders, deals, reviews, trips }: Clients,
   faults: Struck[],
 ) {
   // A long queue for a limit takes its time. Only what has stopped shrinking is stranded.
@@ -100,6 +100,9 @@ export async function gather(
     reviews,
     storedReviews: await stored('Review'),
     tasks: await cluster.query(SELECT_TASKS),
+    trips,
+    storedTrips: await stored('Trip'),
+    bookings: noted('.bookings'),
     faults,
     instances,
     storedDeals,

@@ -57,6 +57,8 @@ try {
     'reviews, each with rival answers': evidence.reviews.length,
     'reviews skipped, moved, migrated or reassigned': evidence.reviews.filter(({ change }) => change !== 'nothing')
       .length,
+    'trips, each raced by a cancel': evidence.storedTrips.length,
+    'trips cancelled': evidence.storedTrips.filter(({ status }) => status === 'cancelled').length,
     occurrences: evidence.billings.length,
     'attempts under a limit': evidence.attempts.length,
     'ledger rows': evidence.ledger.length,

@@ -7,6 +7,7 @@ import { LIMITS } from './billing-rules.ts';
 import { billing, booked } from './billing-service.ts';
 import { dealServices } from './deal-services.ts';
 import { reviewServices } from './review-service.ts';
+import { trip } from './trip-service.ts';
 
 const ledger = openSync(join(process.env.STEP_LEDGERS, `${process.pid}.steps`), 'a');
 
@@ -107,6 +108,7 @@ export default defineConfig({
       shop: { open: true, services: [order] },
       deals: { open: true, services: dealServices },
       reviews: { open: true, services: reviewServices },
+      trips: { open: true, services: [trip] },
       billing: [billing],
       neighbours: { open: true, services: neighbours },
     },
