@@ -237,3 +237,23 @@ test('a step that a cancel runs again after a crash waits for its limit, and one
   expect(trace).toEqual(['pay a at 0', 'pay a at 10', 'refund a at 11']);
   expect((await instancesOf(kit, service)).map(({ status }) => status)).toEqual(['cancelled', 'cancelled']);
 });
+
+test('an instance that waits for its limit to run a step again before a cancel can still be suspended', async () => {
+  const farm = { store: new LocalStore(), clock: new VirtualClock(), limits: { bank: { perSecond: 0.01 } } };
+  let kit: TestKit;
+  const pay = (w) => w.step('Pay', ({ signal }) => kit.sleep('1s', signal), { limit: 'bank' });
+  const service = serviceOf((w) => w.compensable('Payment', pay(w), { compensate: w.step('Refund', () => {}) }));
+  kit = new TestKit({ ...farm, services: [service] });
+  const { instanceId: id } = await kit.client(service).Start({ name: 'a' });
+  await kit.stop();
+  await kit.command(id, 'cancel');
+
+  kit = new TestKit({ ...farm, services: [service] });
+  await kit.advance('5s');
+  await kit.command(id, 'suspend');
+  await kit.advance('2s');
+  expect((await kit.instance(id)).status).toBe('suspended');
+  await kit.command(id, 'resume');
+  await kit.advance('2 min');
+  expect((await kit.instance(id)).status).toBe('cancelled');
+});

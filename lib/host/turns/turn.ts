@@ -23,6 +23,9 @@ import { Zones } from './zones.ts';
 /** How long a turn whose host's lease has run out waits before it saves again. */
 const LEASE_WAIT_MS = 250;
 
+/** How often a turn saves while it waits to run a step again before a cancel. Only so does it hear of commands, or of a drain. */
+const REDO_WAIT_MS = 1000;
+
 export interface TurnParts extends RunningStepsParts {
   readonly warnings: WarningLog;
   readonly lifecycle: Lifecycle;
@@ -281,7 +284,7 @@ export class Turn {
       await steps.next(this.parts.clock.now() + LEASE_WAIT_MS);
     } else if (this.redoesSteps) {
       steps.launchReady();
-      await steps.next(steps.permitTime);
+      await steps.next(Math.min(steps.permitTime ?? Number.POSITIVE_INFINITY, this.parts.clock.now() + REDO_WAIT_MS));
     } else {
       if (!execution.canAdvance && (await this.zones.takeMessage())) return;
       const isAtStandstill = !execution.canAdvance && !execution.isWaitingFor('save');
