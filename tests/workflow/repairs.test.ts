@@ -61,7 +61,7 @@ describe.for(await kitsOnEveryStore())('%s', ([, kitOf]) => {
   });
 
   test('an instance that is held before its last confirmations stands nowhere, and can be moved back', async () => {
-    const { kit, id, move, instance, trace } = await start((w, t) => [
+    const { kit, id, skip, move, instance, trace } = await start((w, t) => [
       t.wait('Rest'),
       w.compensable('Order', t.log('Place'), { confirm: t.log('Ship') }),
       w.step('Pack', ({ signal }) => kit.sleep('1m', signal)),
@@ -70,6 +70,7 @@ describe.for(await kitsOnEveryStore())('%s', ([, kitOf]) => {
     await kit.command(id, 'suspend');
     await kit.advance('1m');
     expect(await instance()).toMatchObject({ status: 'suspended', waiting: [] });
+    await expect(skip('Pack')).rejects.toThrow(/does not wait there\.$/);
     const request = { service: 'Loan', targets: [{ id }], repair: { name: 'move', to: 'Pack' }, dryRun: true };
     expect(await kit.engine.requests.repair(request)).toMatchObject([{ runsAgain: ['Pack'], passesOver: [] }]);
     await move('Pack');
@@ -166,6 +167,52 @@ describe.for(await kitsOnEveryStore())('%s', ([, kitOf]) => {
     await expect(move('Rest')).rejects.toThrow('It is being cancelled.');
     await skip('Refund');
     expect([(await instance()).status, trace]).toEqual(['cancelled', ['book', 'fly', 'free']]);
+  });
+
+  test('a move runs a compensable again only if no earlier run of it is unsettled', async () => {
+    const { kit, id, move, trace } = await start((w, t) => [
+      t.log('Plan'),
+      w.compensable('Trip', w.compensable('Room', t.log('Book'), { compensate: t.log('Free') }), {}),
+      w.compensable('Car', t.log('Hire'), { compensate: t.log('Return') }),
+      w.compensate('Car'),
+      t.wait('Rest'),
+    ]);
+    await kit.command(id, 'suspend');
+    for (const to of ['Plan', 'Trip', 'Room', 'Book']) await expect(move(to)).rejects.toThrow('"Trip" would run again');
+    await move('Hire');
+    await kit.command(id, 'cancel');
+    expect(trace).toEqual(['Plan', 'Book', 'Hire', 'Return', 'Hire', 'Return', 'Free']);
+  });
+
+  test("a move forward to a compensable is not hindered by an earlier round's run", async () => {
+    const { kit, id, move, trace } = await start((w, t) => [
+      w.forEach(
+        () => [1, 2],
+        (w) =>
+          w.sequence(
+            t.fail('Ask', ({ item }) => item === 2),
+            w.compensable('Room', t.log('Book'), { compensate: t.log('Free') }),
+          ),
+      ),
+      t.wait('Rest'),
+    ]);
+    await move('Book');
+    await kit.command(id, 'cancel');
+    expect(trace).toEqual(['Ask1', 'Book1', 'Book2', 'Free2', 'Free1']);
+  });
+
+  test('a move may begin a compensable anew that has failed half way, which undoes that half first', async () => {
+    const { move, trace } = await start((w, t) => [
+      t.log('Plan'),
+      w.compensable(
+        'Trip',
+        w.sequence(w.compensable('Room', t.log('Book'), { compensate: t.log('Free') }), t.fail('Pay')),
+        {},
+      ),
+    ]);
+    await expect(move('Book')).rejects.toThrow('"Room" would run again');
+    await move('Plan');
+    expect(trace).toEqual(['Plan', 'Book', 'Free', 'Plan', 'Book']);
   });
 
   test('a move back cleans up first, and runs steps again with new idempotency keys', async () => {

@@ -61,7 +61,13 @@ export async function commandInstances(command: string, given: string[], flags: 
 async function commandOne(command: string, id: string, flags: Flags): Promise<void> {
   if (!(await confirm(`${command} 1 instance`, flags))) return;
   const outcome = await api<'commandInstance'>(`POST /instances/${id}/${command}`, { reason: flags.reason });
-  show(outcome, flags, () => outcome.unchanged ?? (outcome.status ? `It is now ${outcome.status}.` : 'Done.'));
+  show(outcome, flags, () => outcome.unchanged ?? (outcome.status ? sayStatus(command, outcome.status) : 'Done.'));
+}
+
+/** A suspend waits for the running step, and a cancel for a host. */
+function sayStatus(command: string, status: string): string {
+  const isPending = status === 'active' && (command === 'suspend' || command === 'cancel');
+  return isPending ? `The ${command} is under way.` : `It is now ${status}.`;
 }
 
 async function repairOne(command: string, id: string, repair: object, flags: Flags): Promise<void> {

@@ -2,7 +2,7 @@ import type { Slot } from '../definition/slot.ts';
 import { ancestorsOf, type Node } from '../definition/tree.ts';
 import type { Frame } from '../interpreter/frame.ts';
 import type { Interpreter } from '../interpreter/interpreter.ts';
-import { type FrameData, frameData } from '../interpreter/snapshot.ts';
+import { type Commitment, type FrameData, frameData } from '../interpreter/snapshot.ts';
 import { activitiesAhead, assertStillFindable, isHandler } from './ahead.ts';
 import { Incompatibility } from './incompatibility.ts';
 
@@ -29,7 +29,7 @@ export function move(interpreter: Interpreter, to: string): MovePlan {
   const handler = leaving.find(({ data, node }) => data.shielded && node.slot.kind !== 'catch');
   if (handler)
     throw new Incompatibility(
-      `It is in the handler "${handler.node.name}", which would be left half done. Skip what has failed there.`,
+      `It is in the handler "${handler.node.name}", which would be left half done. Resume it, or skip what has failed there.`,
     );
 
   const plan = planOf(interpreter, target, ancestors, leaving);
@@ -63,7 +63,8 @@ function commonAncestors({ frames, unhandledFaults }: Interpreter, target: Node)
 }
 
 function obstacleBetween({ node: top, data }: Frame, target: Node): string | undefined {
-  if (data.cancelling === 'self') return 'It is being cancelled. Skip what has failed, so that it can end.';
+  if (data.cancelling === 'self')
+    return 'It is being cancelled. Resume it, or skip what has failed, so that it can end.';
   const way = [target, ...ancestorsOf(target)];
   for (const { slot, parent, name } of way.slice(0, way.indexOf(top)).reverse()) {
     const { isZone, isParallel, kind } = parent?.activity ?? {};
@@ -96,6 +97,9 @@ function planOf(
       `It would wait for "${start.name}", which only starts instances. Move it to what follows that.`,
     );
   assertStillFindable(before, after, definition);
+  const entered = after.filter(({ id }) => !frames.has(id)).map(({ activity }) => definition.node(activity));
+  const repeated = [...entered, ...is].filter((node) => !was.has(node));
+  assertNothingUnsettled(after, new Set(repeated.map(({ name }) => name)));
 
   const standing = leaving.filter(({ children }) => children.size === 0).map(({ node }) => node);
   const handlers = leaving.flatMap(({ node }) =>
@@ -111,6 +115,17 @@ function planOf(
     runsAgain: inOrder((node) => isOnPath(node) && is.has(node) && (!was.has(node) || standing.includes(node))),
     passesOver: inOrder((node) => isOnPath(node) && was.has(node) && !is.has(node) && !standing.includes(node)),
   };
+}
+
+/** Both runs would be settled with the variables that the second has set: the second twice, and the first never. */
+function assertNothingUnsettled(frames: readonly FrameData[], runAgain: ReadonlySet<string>): void {
+  const withInner = (commitment: Commitment): Commitment[] => [commitment, ...commitment.ledger.flatMap(withInner)];
+  const open = frames.flatMap(({ ledger = [] }) => ledger.flatMap(withInner));
+  const { activity } = open.find((commitment) => runAgain.has(commitment.activity)) ?? {};
+  if (activity !== undefined)
+    throw new Incompatibility(
+      `"${activity}" would run again, though its earlier run can still be compensated. Move it to what follows that, or cancel it and start anew.`,
+    );
 }
 
 /** The frames that it will have from `ancestor` down to the target, as far as they tell what lies ahead. */

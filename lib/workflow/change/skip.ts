@@ -41,7 +41,7 @@ export function skip(interpreter: Interpreter, activity: string, changes: Variab
 
 function runsOf({ definition, frames, unhandledFaults }: Interpreter, activity: string): Frame[] {
   const failed = unhandledFaults.flatMap(({ task }) => frames.get(task.frame) ?? []);
-  const waiting = [...frames.values()].filter(({ data }) => data.wait);
+  const waiting = [...frames.values()].filter(({ data, parent }) => data.wait && parent);
   const [ownFailed = [], ownWaiting = []] = [failed, waiting].map((all) =>
     all.filter(({ node }) => node.name === activity),
   );
