@@ -1,4 +1,5 @@
 import { Command } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
 import { addCommand } from './command.ts';
 import { addDatabaseCommands } from './db/index.ts';
 import { addEncryptionCommands } from './encryption/index.ts';
@@ -9,6 +10,9 @@ const LONG_RUNNING = ['start', 'dev', 'host', 'console'];
 export async function createProgram(command: string | undefined): Promise<Command> {
   const program = new Command('perdure')
     .description('Hosts long-running workflow services, and operates them.')
+    .version(manifest.version, '--version', "print Perdure's version")
+    // After a command's name, `--version` is that command's own flag: a filter on a service's version.
+    .enablePositionalOptions()
     .showHelpAfterError('Add --help for usage.');
   const config = ['--config <file>', "the services' config", 'perdure.config.ts'] as const;
 

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { idsIn } from '../../lib/cli/operating/ids.ts';
 import { createProgram } from '../../lib/cli/program.ts';
+import manifest from '../../package.json' with { type: 'json' };
 import { inParallel, startFarm } from '../support/farm.ts';
 import { newFolder } from '../support/folders.ts';
 import { runCommand } from '../support/processes.ts';
@@ -161,8 +162,25 @@ test("from elsewhere it takes an address and a token, and keeps to the token's r
   });
 });
 
+test("--version gives Perdure's version, but after a command it filters by a service's", async () => {
+  expect(await cli('--version')).toMatchObject({ code: 0, stdout: `${manifest.version}\n` });
+  const { instance } = await farm.submit();
+  const found = async (version) =>
+    (await json(`instances list --status idle --version ${version}`)).items.map(({ id }) => id);
+  expect(await found(2)).toContain(instance);
+  expect(await found(1)).not.toContain(instance);
+});
+
+const all = (command) => command.commands.flatMap((sub) => [sub, ...all(sub)]);
+
+test('the help of every command says what each flag is for', async () => {
+  const unexplained = all(await createProgram(undefined)).flatMap((command) =>
+    command.options.filter(({ description }) => !description).map(({ long }) => `${command.name()} ${long}`),
+  );
+  expect(unexplained).toEqual([]);
+});
+
 test('the help of every command has an example', async () => {
-  const all = (command) => command.commands.flatMap((sub) => [sub, ...all(sub)]);
   const withoutExample = all(await createProgram(undefined)).filter((command) => {
     let help = '';
     command

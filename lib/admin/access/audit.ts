@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import type { Prisma } from '../../db/generated/client.ts';
-import { nameSchema, timeSchema } from '../../persistence/query/filter.ts';
+import { nameSchema, scopeFilterSchema, timeSchema } from '../../persistence/query/filter.ts';
 import { type Scope, serverOf } from '../../settings/scope.ts';
-import { scopeSchema } from '../../settings/scope-schema.ts';
 import { download, exportFormat, fieldColumns, pagesFrom } from '../core/export.ts';
 import type { Session } from '../core/session.ts';
 import { defineUseCase, limit, type Page, wholeNumber } from '../core/use-case.ts';
@@ -25,16 +24,18 @@ export interface AuditView {
   readonly after: unknown;
 }
 
-const filterSchema = z.strictObject({
-  scope: scopeSchema.default('farm'),
-  /** Looked for in the actor, the action, the scope, the target, the reason and the changed values. */
-  text: nameSchema.optional(),
-  actor: nameSchema.optional(),
-  /** Its beginning, such as `instance` or `settings.change`. */
-  action: nameSchema.optional(),
-  target: nameSchema.optional(),
-  from: timeSchema.optional(),
-  to: timeSchema.optional(),
+export const auditFilterSchema = z.strictObject({
+  scope: scopeFilterSchema,
+  text: nameSchema
+    .optional()
+    .describe('looked for in the actor, the action, the scope, the target, the reason and the changed values'),
+  actor: nameSchema.optional().describe('who did it'),
+  action: nameSchema.optional().describe('its beginning, such as instance or settings.change'),
+  target: nameSchema.optional().describe('what it was done to, such as the id of an instance'),
+  from: timeSchema
+    .optional()
+    .describe('at or after a time, such as 2027-01-31T09:00Z. A day alone begins at midnight UTC'),
+  to: timeSchema.optional().describe('before a time'),
 });
 
 export const listAudit = defineUseCase(
@@ -42,7 +43,7 @@ export const listAudit = defineUseCase(
     route: 'GET /audit',
     summary: 'Search the audit log, newest first',
     role: 'observer',
-    input: filterSchema.extend({ limit, cursor: wholeNumber.optional() }),
+    input: auditFilterSchema.extend({ limit, cursor: wholeNumber.optional() }),
   },
   async (session, { scope, text, actor, action, target, from, to, limit, cursor }): Promise<Page<AuditView>> => {
     await session.services(scope);
@@ -90,7 +91,7 @@ export const exportAudit = defineUseCase(
     route: 'GET /audit/export',
     summary: 'Download every audit entry that matches a filter',
     role: 'observer',
-    input: filterSchema.extend({ format: exportFormat }),
+    input: auditFilterSchema.extend({ format: exportFormat }),
   },
   (session, { format, ...filter }) =>
     download(

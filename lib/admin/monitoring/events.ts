@@ -4,11 +4,11 @@ import {
   idOrShortSchema,
   idSchema,
   nameSchema,
+  scopeFilterSchema,
   several,
   timeSchema,
   wordOf,
 } from '../../persistence/query/filter.ts';
-import { scopeSchema } from '../../settings/scope-schema.ts';
 import type { TrackedEvent } from '../../tracking/entry.ts';
 import { allEvents, countEvents, type EventSelection, findEvents, trackedIdsEnding } from '../../tracking/events.ts';
 import { spanOver } from '../../tracking/period.ts';
@@ -42,22 +42,25 @@ const OPEN_DETAILS = new Set([
 ]);
 
 export const eventFilterSchema = z.strictObject({
-  scope: scopeSchema.default('farm'),
-  service: several(nameSchema).optional(),
-  server: nameSchema.optional(),
-  /** In place of `from`: the last stretch of this length. */
-  period: periodLength.optional(),
-  from: timeSchema.optional(),
-  to: timeSchema.optional(),
-  type: several(wordOf(RECORD_TYPES)).optional(),
-  severity: several(wordOf(['info', 'warning', 'error'])).optional(),
-  instance: idOrShortSchema.optional(),
-  trace: idSchema.optional(),
-  /** The activity or the operation. */
-  name: nameSchema.optional(),
-  code: nameSchema.optional(),
-  /** Tests on tracked variables. */
-  where: several(comparisonSchema, null).optional(),
+  scope: scopeFilterSchema,
+  service: several(nameSchema).optional().describe('one service, or several with commas between'),
+  server: nameSchema.optional().describe('the server that recorded it'),
+  period: periodLength.optional().describe('in place of "from": the last stretch of this length, such as "2 hours"'),
+  from: timeSchema
+    .optional()
+    .describe('at or after a time, such as 2027-01-31T09:00Z. A day alone begins at midnight UTC'),
+  to: timeSchema.optional().describe('before a time'),
+  type: several(wordOf(RECORD_TYPES)).optional().describe('one or more types of record, such as instance.faulted'),
+  severity: several(wordOf(['info', 'warning', 'error']))
+    .optional()
+    .describe('one or more of info, warning, error'),
+  instance: idOrShortSchema.optional().describe("an instance's id or short id"),
+  trace: idSchema.optional().describe('the id of a trace'),
+  name: nameSchema.optional().describe('the activity or the operation'),
+  code: nameSchema.optional().describe('the code of a fault'),
+  where: several(comparisonSchema, null)
+    .optional()
+    .describe('a test on a tracked variable, such as "amount > 5000". It can be repeated'),
 });
 
 export const eventPaging = {

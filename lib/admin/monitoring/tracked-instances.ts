@@ -24,16 +24,20 @@ export interface TrackedInstance {
   readonly isDeleted: boolean;
 }
 
-const filterSchema = eventFilterSchema
+export const trackedFilterSchema = eventFilterSchema
   .omit({ type: true, severity: true, name: true, code: true })
-  .extend({ outcome: wordOf(OUTCOMES).optional() });
+  .extend({
+    outcome: wordOf(OUTCOMES)
+      .optional()
+      .describe(`one of ${OUTCOMES.join(', ')}`),
+  });
 
 export const listTrackedInstances = defineUseCase(
   {
     route: 'GET /tracked-instances',
     summary: 'List instances from their records. The time filter is on their start or, with an outcome, on that',
     role: 'observer',
-    input: filterSchema.extend(eventPaging),
+    input: trackedFilterSchema.extend(eventPaging),
   },
   async (session, { outcome, limit, cursor, ...filter }): Promise<Page<TrackedInstance>> => {
     const { sql } = session.farm.tracking;
@@ -69,7 +73,7 @@ export const exportTrackedInstances = defineUseCase(
     route: 'GET /tracked-instances/export',
     summary: 'Download every tracked instance that matches a filter',
     role: 'observer',
-    input: filterSchema.extend({ format: exportFormat }),
+    input: trackedFilterSchema.extend({ format: exportFormat }),
   },
   (session, { format, ...filter }) =>
     download(

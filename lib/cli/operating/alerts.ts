@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { addCommand } from '../command.ts';
 import { api, segment } from './api.ts';
-import { confirm, type Flags, subcommand, withConfirmation } from './flags.ts';
+import { confirm, type Flags, REASON, SCOPE, subcommand, withConfirmation } from './flags.ts';
 import { show, table } from './output.ts';
 
 export function addAlertCommands(program: Command): void {
@@ -21,10 +21,10 @@ export function addAlertCommands(program: Command): void {
     'add a rule',
     'alerts add suspended-by-fault --scope site:acme --webhook https://example.com/hook',
   )
-    .option('--scope <scope>')
-    .option('--threshold <number>')
-    .option('--webhook <url>')
-    .option('--reason <text>')
+    .option(...SCOPE)
+    .option('--threshold <number>', 'the measure at which the alert opens. Each kind has a default')
+    .option('--webhook <url>', 'where to post when it opens and when it clears')
+    .option(...REASON)
     .action(async (kind: string, { json, ...input }: Flags) =>
       show(await api('POST /alerts/rules', { ...input, kind }), { json }, () => 'Added.'),
     );

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { addCommand } from '../command.ts';
 import { api } from './api.ts';
-import { type Flags, subcommand } from './flags.ts';
+import { type Flags, REASON, subcommand } from './flags.ts';
 import { show, table } from './output.ts';
 
 export function addAppCommands(program: Command): void {
@@ -31,7 +31,7 @@ export function addAppCommands(program: Command): void {
       running ? 'take calls and fire timers again' : 'answer 503, and let timers wait',
       `apps ${verb} acme/finance`,
     )
-      .option('--reason <text>')
+      .option(...REASON)
       .action(async (path: string, flags: Flags) => {
         const input = { scope: `app:${path.replace(/^app:/, '')}`, running, reason: flags.reason };
         show(await api('PUT /settings/running', input), flags, () => (running ? 'It is started.' : 'It is stopped.'));

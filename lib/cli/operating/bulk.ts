@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import type { BulkDetail } from '../../admin/bulk/bulk.ts';
 import { addCommand } from '../command.ts';
 import { api, segment } from './api.ts';
-import { type Flags, subcommand } from './flags.ts';
+import { type Flags, REASON, subcommand } from './flags.ts';
 import { show, showProgress, table } from './output.ts';
 
 export function addBulkCommands(program: Command): void {
@@ -19,7 +19,7 @@ export function addBulkCommands(program: Command): void {
     async (id: string, flags: Flags) => void (await follow(id, flags)),
   );
   subcommand(bulk, 'stop <id>', 'stop a bulk command', 'bulk stop ID')
-    .option('--reason <text>')
+    .option(...REASON)
     .action(async (id: string, flags: Flags) =>
       show(await api(`POST /bulk/${segment(id)}/stop`, { reason: flags.reason }), flags, () => 'Stopped.'),
     );

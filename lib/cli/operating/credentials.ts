@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { addCommand } from '../command.ts';
 import { readEnvironment } from '../environment.ts';
 import { api, segment } from './api.ts';
-import { confirm, type Flags, subcommand, withConfirmation, withRole } from './flags.ts';
+import { confirm, type Flags, REASON, subcommand, withConfirmation, withRole } from './flags.ts';
 import { show, table } from './output.ts';
 
 export function addTokenCommands(program: Command): void {
@@ -20,8 +20,8 @@ export function addTokenCommands(program: Command): void {
       'tokens create --name dashboards --role observer --scope site:acme --expires-in "90 days"',
     ),
   )
-    .requiredOption('--name <name>')
-    .option('--expires-in <duration>')
+    .requiredOption('--name <name>', 'what the audit log calls it')
+    .option('--expires-in <duration>', 'such as "90 days"')
     .action(async ({ json, ...input }: Flags) => {
       const { PERDURE_URL, PERDURE_TOKEN, PERDURE_DATABASE_URL } = readEnvironment();
       const local =
@@ -63,9 +63,9 @@ export function addKeyCommands(program: Command): void {
   );
   subcommand(keys, 'create', 'print a new key', 'keys create --name portal --app acme/finance --operations Submit')
     .requiredOption('--name <name>', 'what steps see as the caller')
-    .requiredOption('--app <site/application>')
+    .requiredOption('--app <site/application>', 'the application that it may call')
     .option('--operations <names>', 'allow only these, with commas between')
-    .option('--reason <text>')
+    .option(...REASON)
     .action(async ({ json, app, ...input }: Flags) => {
       const created = await api<'createKey'>('POST /keys', {
         ...input,

@@ -6,15 +6,13 @@ import { addExport } from './export.ts';
 import { type Flags, filterFlags, subcommand, withPaging } from './flags.ts';
 import { show, table } from './output.ts';
 
-const FILTER = Object.keys(eventFilterSchema.shape);
-
 export function addEventCommands(program: Command): void {
   const events = addCommand(program, 'events', 'list and export tracked events', 'events list --severity error');
   filterFlags(
     withPaging(
       subcommand(events, 'list', 'list events, newest first', 'events list --instance ID --order oldest', true),
     ),
-    FILTER,
+    eventFilterSchema,
   )
     .option('--order <order>', 'newest or oldest')
     .action(async ({ json, ...input }: Flags) => {
@@ -25,5 +23,5 @@ export function addEventCommands(program: Command): void {
       }));
       show(list, { json }, () => table(rows, ['at', 'type', 'service', 'instanceId', 'name', 'detail']));
     });
-  addExport(events, 'event', FILTER, '--from 2027-01-01 > events.csv');
+  addExport(events, 'event', eventFilterSchema, '--from 2027-01-01 > events.csv');
 }

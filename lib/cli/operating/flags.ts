@@ -1,9 +1,13 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { z } from 'zod';
 import { addCommand } from '../command.ts';
 import { ask } from '../question.ts';
 
 /** What commander makes of the flags. The API checks the values. */
 export type Flags = Readonly<Record<string, unknown>> & { json?: boolean; yes?: boolean; dryRun?: boolean };
+
+export const REASON = ['--reason <text>', 'why, for the audit log'] as const;
+export const SCOPE = ['--scope <scope>', 'such as site:acme or app:acme/finance. The farm unless given'] as const;
 
 /** A command that takes `--json`. */
 export function subcommand(
@@ -19,18 +23,16 @@ export function subcommand(
 /** Adds the flags that `confirm` reads, and a reason. */
 export function withConfirmation(command: Command): Command {
   return command
-    .option('--reason <text>', 'why, for the audit log')
+    .option(...REASON)
     .option('--dry-run', 'only say what would happen')
     .option('-y, --yes', 'do not ask first');
 }
 
 /** A flag for each field of a filter, so that the command line takes whatever the API does. */
-export function filterFlags(command: Command, fields: readonly string[]): Command {
-  for (const field of fields) {
-    const flag = new Option(`--${field.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)} <value>`).helpGroup(
-      'Filter:',
-    );
-    command.addOption(flag.argParser(readFilterValue));
+export function filterFlags(command: Command, filter: z.ZodObject): Command {
+  for (const [field, { description }] of Object.entries(filter.shape)) {
+    const name = field.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
+    command.addOption(new Option(`--${name} <value>`, description).helpGroup('Filter:').argParser(readFilterValue));
   }
   return command;
 }
@@ -43,7 +45,9 @@ function readFilterValue(value: string, earlier?: string | string[]): string | s
 }
 
 export function withPaging(command: Command): Command {
-  return command.option('--limit <count>').option('--cursor <cursor>', 'go on after an earlier page');
+  return command
+    .option('--limit <count>', 'how many on a page, up to 1,000')
+    .option('--cursor <cursor>', 'go on after an earlier page');
 }
 
 /** Resolves to whether to go ahead. Where nobody can be asked, it takes `--yes`. */
@@ -62,6 +66,6 @@ export async function confirm(what: string, { yes, dryRun, json }: Flags): Promi
 export function withRole(command: Command): Command {
   return command
     .requiredOption('--role <role>', 'observer, operator or administrator')
-    .option('--scope <scope>', 'farm unless given')
-    .option('--reason <text>', 'why, for the audit log');
+    .option(...SCOPE)
+    .option(...REASON);
 }

@@ -5,14 +5,14 @@ import { addCommand } from '../command.ts';
 import { api, segment } from './api.ts';
 import { commandInstances } from './commanding.ts';
 import { addExport } from './export.ts';
-import { confirm, type Flags, filterFlags, subcommand, withConfirmation, withPaging } from './flags.ts';
+import { confirm, type Flags, filterFlags, REASON, subcommand, withConfirmation, withPaging } from './flags.ts';
 import { instancePath } from './ids.ts';
 import { valuesOf } from './input.ts';
 import { addMessageCommands } from './messages.ts';
 import { facts, show, table } from './output.ts';
 
 /** Ids are arguments, not a flag. */
-const FILTER = Object.keys(instanceFilterSchema.shape).filter((field) => field !== 'ids');
+const FILTER = instanceFilterSchema.omit({ ids: true });
 
 export function addInstanceCommands(program: Command): void {
   const instances = addCommand(
@@ -81,7 +81,10 @@ export function addInstanceCommands(program: Command): void {
     ).action((ids: string[], flags: Flags) => commandInstances(name, ids, flags));
 
   for (const name of COMMANDS) addBulkCommand(name, `${name} instances`, '');
-  addBulkCommand('migrate', 'take instances to another version', '--to 2 ').requiredOption('--to <version>');
+  addBulkCommand('migrate', 'take instances to another version', '--to 2 ').requiredOption(
+    '--to <version>',
+    'the version that they go to',
+  );
   addBulkCommand('skip', 'let a failed or waiting activity count as done', '--at Pay --set paid=true ')
     .requiredOption('--at <activity>', 'the activity to skip')
     .option('--set <name=json>', 'a variable to change; can be repeated', (pair, earlier: string[] = []) => [
@@ -90,6 +93,7 @@ export function addInstanceCommands(program: Command): void {
     ]);
   addBulkCommand('move', 'have suspended instances go on from another activity', '--to Pay ').requiredOption(
     '--to <activity>',
+    'the activity to go on from',
   );
 
   withConfirmation(
@@ -116,7 +120,7 @@ export function addInstanceCommands(program: Command): void {
   });
 
   subcommand(instances, 'fire <id> <activity>', "make an instance's timer due now", 'instances fire ID Deadline')
-    .option('--reason <text>')
+    .option(...REASON)
     .action(async (id: string, activity: string, flags: Flags) => {
       const path = await instancePath(id);
       const { waits } = await api<'getInstance'>(`GET ${path}`);

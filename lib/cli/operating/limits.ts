@@ -1,13 +1,13 @@
 import type { Command } from 'commander';
 import { addCommand } from '../command.ts';
 import { api, segment } from './api.ts';
-import { type Flags, subcommand } from './flags.ts';
+import { type Flags, REASON, SCOPE, subcommand } from './flags.ts';
 import { facts, show, table } from './output.ts';
 
 export function addLimitCommands(program: Command): void {
   const limits = addCommand(program, 'limits', 'list, pause and change limits', 'limits list');
   subcommand(limits, 'list', 'list the limits, with their use and their queues', 'limits list', true)
-    .option('--scope <scope>')
+    .option(...SCOPE)
     .action(async (flags: Flags) => {
       const list = await api<'listLimits'>('GET /limits', { scope: flags.scope });
       const rows = list.items.map((limit) => ({
@@ -30,12 +30,10 @@ export function addLimitCommands(program: Command): void {
     });
 
   const withRoute = (command: Command, route: (name: string) => string): Command =>
-    command
-      .option('--reason <text>', 'why, for the audit log')
-      .action(async (name: string, { json, ...input }: Flags) => {
-        const limit = await api<'changeLimit'>(route(segment(name)), input);
-        show(limit, { json }, () => facts(limit));
-      });
+    command.option(...REASON).action(async (name: string, { json, ...input }: Flags) => {
+      const limit = await api<'changeLimit'>(route(segment(name)), input);
+      show(limit, { json }, () => facts(limit));
+    });
 
   for (const [verb, summary] of Object.entries({
     pause: 'let no further step of a limit begin',

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { addCommand } from '../command.ts';
 import { api, segment, serviceSegment } from './api.ts';
-import { confirm, type Flags, subcommand, withConfirmation } from './flags.ts';
+import { confirm, type Flags, REASON, SCOPE, subcommand, withConfirmation } from './flags.ts';
 import { facts, show, table } from './output.ts';
 
 const TARGET = '<service> <schedule>';
@@ -12,7 +12,7 @@ export function addScheduleCommands(program: Command): void {
     subcommand(schedules, `${verb} ${TARGET}`, summary, `schedules ${verb} Billing Monthly ${more}`.trim());
 
   subcommand(schedules, 'list', 'list the schedules', 'schedules list', true)
-    .option('--scope <scope>')
+    .option(...SCOPE)
     .action(async (flags: Flags) => {
       const list = await api<'listSchedules'>('GET /schedules', { scope: flags.scope });
       const rows = list.items.map((own) => ({
@@ -43,7 +43,7 @@ export function addScheduleCommands(program: Command): void {
     ],
   ] as const) {
     command
-      .option('--reason <text>', 'why, for the audit log')
+      .option(...REASON)
       .action(async (service: string, name: string, { json, ...input }: Flags) =>
         show(await api(`POST ${pathOf(service, name)}/${command.name()}`, input), { json }, () => done),
       );

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { addCommand } from '../command.ts';
 import { api, segment } from './api.ts';
-import { type Flags, subcommand } from './flags.ts';
+import { type Flags, REASON, subcommand } from './flags.ts';
 import { show, table } from './output.ts';
 
 export function addServerCommands(program: Command): void {
@@ -13,7 +13,7 @@ export function addServerCommands(program: Command): void {
     );
   });
   subcommand(servers, 'forget <name>', 'take a server that has gone off the list', 'servers forget web-2')
-    .option('--reason <text>')
+    .option(...REASON)
     .action(async (name: string, flags: Flags) =>
       show(await api(`DELETE /servers/${segment(name)}`, { reason: flags.reason }), flags, () => 'Forgotten.'),
     );

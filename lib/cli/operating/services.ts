@@ -1,14 +1,14 @@
 import type { Command } from 'commander';
 import { addCommand } from '../command.ts';
 import { api, segment, serviceSegment } from './api.ts';
-import { type Flags, subcommand } from './flags.ts';
+import { type Flags, REASON, SCOPE, subcommand } from './flags.ts';
 import { jsonOf, readInput, textOf } from './input.ts';
 import { facts, show, table } from './output.ts';
 
 export function addServiceCommands(program: Command): void {
   const services = addCommand(program, 'services', 'list and show services', 'services list');
   subcommand(services, 'list', 'list the services with their counts', 'services list --scope site:acme', true)
-    .option('--scope <scope>')
+    .option(...SCOPE)
     .action(async (flags: Flags) => {
       const list = await api<'listServices'>('GET /services', { scope: flags.scope });
       show(list, flags, () =>
@@ -41,7 +41,7 @@ export function addServiceCommands(program: Command): void {
     "send a message in a caller's place. With -, it is read from standard input",
     `call ExpenseReport Submit '{"amount": 40, "description": "Taxi"}'`,
   )
-    .option('--reason <text>')
+    .option(...REASON)
     .action(async (service: string, operation: string, text: string | undefined, flags: Flags) => {
       const request = jsonOf(text === '-' ? textOf(await readInput('-')) : (text ?? '{}'), 'The message');
       const answer = await api<'callOperation'>(

@@ -4,7 +4,7 @@ import type { SettingChange } from '../../settings/slots.ts';
 import type { WebConfig } from '../../settings/web-config.ts';
 import { addCommand } from '../command.ts';
 import { api, segment } from './api.ts';
-import { confirm, type Flags, subcommand, withConfirmation } from './flags.ts';
+import { confirm, type Flags, REASON, subcommand, withConfirmation } from './flags.ts';
 import { jsonOf, pairsOf, readInput, textOf } from './input.ts';
 import { show, table } from './output.ts';
 
@@ -42,7 +42,7 @@ export function addSettingsCommands(program: Command): void {
     'settings set monitoring=troubleshooting --for "30 min" --scope site:acme',
   )
     .option('--for <duration>', 'revert after this long')
-    .option('--reason <text>')
+    .option(...REASON)
     .option('--dry-run', 'only say what would change')
     .action((pairs: string[], flags: ScopedFlags) =>
       change(Object.fromEntries(pairsOf(pairs)), { ...flags, yes: true }),
@@ -50,7 +50,7 @@ export function addSettingsCommands(program: Command): void {
 
   scoped('unset <names...>', 'inherit again', 'settings unset monitoring --scope site:acme')
     .option('--for <duration>', 'revert after this long')
-    .option('--reason <text>')
+    .option(...REASON)
     .option('--dry-run', 'only say what would change')
     .action((names: string[], flags: ScopedFlags) =>
       change(Object.fromEntries(names.map((name) => [name, null])), { ...flags, yes: true }),

@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import { api } from './api.ts';
-import { type Flags, subcommand } from './flags.ts';
+import { type Flags, SCOPE, subcommand } from './flags.ts';
 import { facts, show } from './output.ts';
 
 export function addStatusCommand(program: Command): void {
   subcommand(program, 'status', 'say whether the farm is well. It exits with 1 if not', 'status --scope site:acme')
-    .option('--scope <scope>')
+    .option(...SCOPE)
     .action(showStatus);
 }
 

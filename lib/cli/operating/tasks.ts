@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { groupBy } from '../../db/grouping.ts';
 import { addCommand } from '../command.ts';
 import { api, segment } from './api.ts';
-import { confirm, type Flags, subcommand, withConfirmation, withPaging } from './flags.ts';
+import { confirm, type Flags, REASON, SCOPE, subcommand, withConfirmation, withPaging } from './flags.ts';
 import { pairsOf } from './input.ts';
 import { facts, show, table } from './output.ts';
 
@@ -85,7 +85,7 @@ export function addTaskCommands(program: Command): void {
     ),
   )
     .option('--to-users <names>', 'with commas between')
-    .option('--to-groups <names>')
+    .option('--to-groups <names>', 'with commas between')
     .action(reassign);
 }
 
@@ -116,14 +116,14 @@ async function reassign(given: string[], flags: Flags): Promise<void> {
 
 function withFilter(command: Command): Command {
   return command
-    .option('--scope <scope>')
-    .option('--service <name>')
-    .option('--activity <name>')
-    .option('--instance <id>')
+    .option(...SCOPE)
+    .option('--service <name>', 'those of this service')
+    .option('--activity <name>', 'those of this activity')
+    .option('--instance <id>', 'those of this instance')
     .option('--person <name>', "those in this person's inbox")
     .option('--user <name>', 'those that name this user')
     .option('--group <name>', 'those that name this group')
-    .option('--older-than <duration>')
+    .option('--older-than <duration>', 'those that have been open for longer, such as "7 days"')
     .option('--orphaned', 'those whose people have all been disabled or removed');
 }
 
@@ -131,5 +131,5 @@ function forPerson(command: Command): Command {
   return command
     .option('--as <name>', 'the person')
     .option('--member-of <group>', 'their group, if they have no account')
-    .option('--reason <text>', 'why, for the audit log');
+    .option(...REASON);
 }

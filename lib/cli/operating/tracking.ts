@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
 import { checked } from '../../admin/core/errors.ts';
+import { trackedFilterSchema } from '../../admin/monitoring/tracked-instances.ts';
 import { age } from '../../settings/schema.ts';
 import { parseDuration } from '../../workflow/values/duration.ts';
 import { addCommand } from '../command.ts';
 import { api } from './api.ts';
-import { confirm, type Flags, filterFlags, subcommand, withConfirmation, withPaging } from './flags.ts';
+import { confirm, type Flags, filterFlags, SCOPE, subcommand, withConfirmation, withPaging } from './flags.ts';
 import { instancePath } from './ids.ts';
 import { show, table } from './output.ts';
 
@@ -19,7 +20,7 @@ export function addTrackingCommands(program: Command): void {
     withPaging(
       subcommand(tracking, 'instances', 'list instances from their records', 'tracking instances --outcome faulted'),
     ),
-    ['scope', 'outcome', 'from', 'to', 'where'],
+    trackedFilterSchema,
   ).action(async ({ json, ...input }: Flags) => {
     const list = await api<'listTrackedInstances'>('GET /tracked-instances', input);
     show(list, { json }, () => table(list.items, ['id', 'service', 'outcome', 'startedAt', 'endedAt', 'faults']));
@@ -33,8 +34,8 @@ export function addTrackingCommands(program: Command): void {
       'tracking purge --older-than "90 days" --archive --yes',
     ),
   )
-    .requiredOption('--older-than <duration>')
-    .option('--scope <scope>')
+    .requiredOption('--older-than <duration>', 'such as "90 days"')
+    .option(...SCOPE)
     .option('--what <what>', 'records or instances', 'records')
     .option('--archive', "first write them to a file on the console's machine")
     .action(async (flags: Flags) => {

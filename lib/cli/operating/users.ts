@@ -3,7 +3,7 @@ import { addCommand } from '../command.ts';
 import { consoleAddress } from '../console-address.ts';
 import { readEnvironment } from '../environment.ts';
 import { api, segment } from './api.ts';
-import { confirm, type Flags, subcommand, withConfirmation, withRole } from './flags.ts';
+import { confirm, type Flags, REASON, SCOPE, subcommand, withConfirmation, withRole } from './flags.ts';
 import { show, table } from './output.ts';
 
 export function addUserCommands(program: Command): void {
@@ -32,9 +32,9 @@ export function addUserCommands(program: Command): void {
     'users add night-shift --role operator --scope site:acme',
   )
     .option('--role <role>', 'observer, operator or administrator. Without one, they see only their tasks')
-    .option('--scope <scope>', 'farm unless given')
+    .option(...SCOPE)
     .option('--groups <names>', 'with commas between')
-    .option('--reason <text>', 'why, for the audit log')
+    .option(...REASON)
     .action(async (name: string, { json, ...input }: Flags) =>
       showLink((await api<'createUser'>('POST /users', { ...input, name })).link, { json }),
     );
@@ -44,7 +44,7 @@ export function addUserCommands(program: Command): void {
     'set a user\'s groups, with commas between. "" removes all',
     'users groups team-lead finance,hr',
   )
-    .option('--reason <text>')
+    .option(...REASON)
     .action(async (name: string, groups: string, flags: Flags) =>
       show(await api(`PUT ${userAt(name)}/groups`, { groups, reason: flags.reason }), flags, () => 'Done.'),
     );
@@ -59,8 +59,8 @@ export function addUserCommands(program: Command): void {
     show(await api(`PUT ${userAt(name)}/role`, input), { json }, () => 'Granted.'),
   );
   subcommand(users, 'revoke <name>', "take away a user's role on a scope", 'users revoke night-shift --scope farm')
-    .option('--scope <scope>')
-    .option('--reason <text>')
+    .option(...SCOPE)
+    .option(...REASON)
     .action(async (name: string, flags: Flags) =>
       show(
         await api(`PUT ${userAt(name)}/role`, { scope: flags.scope, role: null, reason: flags.reason }),
@@ -78,13 +78,13 @@ export function addUserCommands(program: Command): void {
       disabled ? "end a user's access at once" : 'let a user sign in again',
       `users ${verb} night-shift`,
     )
-      .option('--reason <text>')
+      .option(...REASON)
       .action(async (name: string, flags: Flags) =>
         show(await api(`PATCH ${userAt(name)}`, { disabled, reason: flags.reason }), flags, () => 'Done.'),
       );
   }
   subcommand(users, 'reset <name>', 'print a link that sets a new password', 'users reset night-shift')
-    .option('--reason <text>')
+    .option(...REASON)
     .action(async (name: string, flags: Flags) =>
       showLink((await api<'resetPassword'>(`POST ${userAt(name)}/reset`, { reason: flags.reason })).link, flags),
     );

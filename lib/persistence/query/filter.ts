@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { type Comparison, VALUE_TYPES } from '../../db/comparison.ts';
 import { readComparison } from '../../db/comparison-syntax.ts';
 import { readId, readShortId } from '../../db/ids.ts';
+import type { Scope } from '../../settings/scope.ts';
 import { scopeSchema } from '../../settings/scope-schema.ts';
 import { type InstanceSummary, NO_VERSION, STATUSES } from '../contract/instance.ts';
 
@@ -57,49 +58,59 @@ export const comparisonSchema: z.ZodString = z
     if (typeof comparison === 'string') context.addIssue(comparison);
   });
 
+export const scopeFilterSchema: z.ZodDefault<z.ZodType<Scope, string>> = scopeSchema
+  .default('farm')
+  .describe('the part of the farm to look in, such as site:acme or app:acme/finance');
+
 /** The one filter: it drives lists, counts, exports, saved views, bulk commands, URLs and the command line. */
 export const instanceFilterSchema = z.strictObject({
-  scope: scopeSchema.default('farm'),
-  ids: several(idOrShortSchema).optional(),
-  /** A part of the title, or the whole of an id, a short id, a key or a promoted value. */
-  text: nameSchema.optional(),
-  /** A bulk command that was done to it. */
-  bulk: idSchema.optional(),
-  /** The value of a key. The parts of one with several are joined by `|`. */
-  key: z.string().min(1).max(2000).optional(),
-  service: several(nameSchema).optional(),
+  scope: scopeFilterSchema,
+  ids: several(idOrShortSchema).optional().describe('ids or short ids'),
+  text: nameSchema
+    .optional()
+    .describe('a part of the title, or the whole of an id, a short id, a key or a promoted value'),
+  bulk: idSchema.optional().describe('the id of a bulk command that was done to it'),
+  key: z
+    .string()
+    .min(1)
+    .max(2000)
+    .optional()
+    .describe('the value of a key. The parts of one with several are joined by |'),
+  service: several(nameSchema).optional().describe('one service, or several with commas between'),
   version: z.coerce
     .number()
     .int()
     .min(NO_VERSION)
     .max(2 ** 31 - 1)
-    .optional(),
-  status: several(wordOf(STATUSES)).optional(),
-  /** Who suspended it. */
-  cause: wordOf(['operator', 'fault']).optional(),
-  /** The code of the fault that suspended it. */
-  fault: nameSchema.optional(),
-  /** An activity that it waits at, is running, or failed at. */
-  activity: nameSchema.optional(),
-  /** A limit in whose queue it waits. While it is suspended or has a turn, it is in none. */
-  queuedFor: nameSchema.optional(),
-  /** The instance that started it as a child. */
-  parent: idOrShortSchema.optional(),
-  /** True leaves children out, and false all others. */
-  roots: yesOrNo.optional(),
-  /** Whether it has messages that are set aside. */
-  setAside: yesOrNo.optional(),
-  server: nameSchema.optional(),
-  /** `host` is a host's memory, or a store of its own. */
-  storage: wordOf(['database', 'host']).optional(),
-  createdFrom: timeSchema.optional(),
-  createdTo: timeSchema.optional(),
-  updatedFrom: timeSchema.optional(),
-  updatedTo: timeSchema.optional(),
-  dueFrom: timeSchema.optional(),
-  dueTo: timeSchema.optional(),
-  /** Tests on promoted variables. */
-  where: several(comparisonSchema, null).optional(),
+    .optional()
+    .describe('the version of its service'),
+  status: several(wordOf(STATUSES))
+    .optional()
+    .describe(`one or more of ${STATUSES.join(', ')}`),
+  cause: wordOf(['operator', 'fault']).optional().describe('who suspended it: operator or fault'),
+  fault: nameSchema.optional().describe('the code of the fault that suspended it'),
+  activity: nameSchema.optional().describe('an activity that it waits at, is running, or failed at'),
+  queuedFor: nameSchema
+    .optional()
+    .describe('a limit in whose queue it waits. While it is suspended or has a turn, it is in none'),
+  parent: idOrShortSchema.optional().describe('the id of the instance that started it as a child'),
+  roots: yesOrNo.optional().describe('true leaves children out, and false all others'),
+  setAside: yesOrNo.optional().describe('whether it has messages that are set aside: true or false'),
+  server: nameSchema.optional().describe('the server that runs it, or last did'),
+  storage: wordOf(['database', 'host'])
+    .optional()
+    .describe("where it is kept: database, or host for a host's memory or a store of its own"),
+  createdFrom: timeSchema
+    .optional()
+    .describe('created at or after a time, such as 2027-01-31T09:00Z. A day alone begins at midnight UTC'),
+  createdTo: timeSchema.optional().describe('created before a time'),
+  updatedFrom: timeSchema.optional().describe('last changed at or after a time'),
+  updatedTo: timeSchema.optional().describe('last changed before a time'),
+  dueFrom: timeSchema.optional().describe('next due at or after a time'),
+  dueTo: timeSchema.optional().describe('next due before a time'),
+  where: several(comparisonSchema, null)
+    .optional()
+    .describe('a test on a promoted variable, such as "amount > 5000". It can be repeated'),
 });
 
 export type InstanceFilter = z.output<typeof instanceFilterSchema>;
