@@ -3,6 +3,7 @@ export { defineService } from './define-service.ts';
 export { type Config, defineConfig, type Setup } from './host/config.ts';
 export { type Host, startHost } from './host/host.ts';
 export { commandOfParent, ruleOn } from './persistence/contract/commands.ts';
+export type { Effect } from './persistence/contract/effects.ts';
 export { refusalOf, reportArrival } from './persistence/contract/inbox.ts';
 export { type InstanceStore, StoreError } from './persistence/contract/store.ts';
 export { ruleOnTask } from './persistence/contract/tasks.ts';

@@ -7,6 +7,7 @@ import { LEVELS } from '../../lib/settings/schema.ts';
 import { RECORD_KINDS } from '../../lib/tracking/record.ts';
 import { ERROR_STATUSES } from '../../lib/wire/call-error.ts';
 import * as activities from '../../lib/workflow/activities/index.ts';
+import manifest from '../../package.json' with { type: 'json' };
 import { createDatabase } from '../support/database.ts';
 import { newFolder } from '../support/folders.ts';
 import { launchHost } from '../support/processes.ts';
@@ -81,7 +82,8 @@ test('the reference tables say what the schemas do', () => {
     ).toContain(`w.${name}`);
 });
 
-test('every link in the manual leads somewhere', () => {
+test('every link in the manual leads somewhere, also in the installed package', () => {
+  const isPacked = (path) => ['README.md', 'LICENSE', ...manifest.files].includes(path.split('/')[0]);
   const anchorsOf = (page) =>
     Array.from(read(page).matchAll(/^#+ (.+)/gm), ([, title]) =>
       title
@@ -92,7 +94,9 @@ test('every link in the manual leads somewhere', () => {
   const broken = PAGES.flatMap((page) =>
     [...read(page).matchAll(/\]\((?!http)([^)#]*)#?([^)]*)\)/g)].flatMap(([link, path, anchor]) => {
       const target = path ? join(dirname(page), path) : page;
-      return existsSync(target) && (!anchor || anchorsOf(target).includes(anchor)) ? [] : `${page}: ${link}`;
+      return existsSync(target) && isPacked(target) && (!anchor || anchorsOf(target).includes(anchor))
+        ? []
+        : `${page}: ${link}`;
     }),
   );
   expect(broken).toEqual([]);
