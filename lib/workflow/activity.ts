@@ -4,6 +4,7 @@ import type { Definition } from './definition/definition.ts';
 import type { Slot } from './definition/slot.ts';
 import type { Node } from './definition/tree.ts';
 import type { Frame } from './interpreter/frame.ts';
+import type { Verdict } from './interpreter/snapshot.ts';
 import type { Operation } from './typing.ts';
 import type { FaultInfo } from './values/fault.ts';
 import type { Key, KeyParts } from './values/key.ts';
@@ -61,6 +62,8 @@ export interface Activity<State = unknown> {
 
   /** The author's mistakes in this activity, found when the definition loads. */
   mistakes?(node: Node): string[];
+  /** How it settles the compensable of that name, if it does. A move's plan tells the operator of that. */
+  verdictOn?(node: Node, compensable: string): Verdict | undefined;
 
   start(frame: Frame<State>): void;
   /** What the frame waited for has come. By default the frame completes. */

@@ -215,6 +215,42 @@ describe.for(await kitsOnEveryStore())('%s', ([, kitOf]) => {
     expect(trace).toEqual(['Plan', 'Book', 'Free', 'Plan', 'Book']);
   });
 
+  const settling = (w, t, name, body = t.log(`Book ${name}`)) =>
+    w.compensable(name, body, { compensate: t.log(`Free ${name}`), confirm: t.log(`Keep ${name}`) });
+  const halfDone = (w, t) => w.sequence(settling(w, t, 'Room'), settling(w, t, 'Car'), t.fail('Pay'));
+
+  test.for([
+    ['a compensable', (w, t) => w.compensable('Trip', halfDone(w, t), {}), ['Free Car', 'Free Room']],
+    [
+      'a compensable with a handler',
+      (w, t) => w.compensable('Trip', halfDone(w, t), { onCancel: t.log('Abort') }),
+      ['Abort', 'Keep Car', 'Keep Room'],
+    ],
+    [
+      'a compensable whose handler compensates a part',
+      (w, t) => w.compensable('Trip', halfDone(w, t), { onCancel: w.compensate('Room') }),
+      ['Free Room', 'Keep Car'],
+    ],
+    [
+      'a compensable with completed ones two deep',
+      (w, t) => w.compensable('Trip', w.sequence(settling(w, t, 'Stay', settling(w, t, 'Room')), t.fail('Pay')), {}),
+      ['Free Stay', 'Keep Room'],
+    ],
+    [
+      'a scope whose handler compensates',
+      (w, t) => w.cancellationScope(halfDone(w, t), w.compensate('Car')),
+      ['Free Car'],
+    ],
+    ['a sequence', halfDone, []],
+  ])('the plan of a move out of %s lists just the handlers that then run', async ([, tree, handlers]) => {
+    const { kit, id, move, trace } = await start((w, t) => [tree(w, t), t.wait('Rest')]);
+    const request = { service: 'Loan', targets: [{ id }], repair: { name: 'move', to: 'Rest' }, dryRun: true };
+    const [{ cleansUp }] = await kit.engine.requests.repair(request);
+    trace.length = 0;
+    await move('Rest');
+    expect([cleansUp.toSorted(), trace]).toEqual([handlers.toSorted(), handlers]);
+  });
+
   test('a move back cleans up first, and runs steps again with new idempotency keys', async () => {
     const keys = [];
     const { kit, id, move, instance, trace } = await start((w, t) => [

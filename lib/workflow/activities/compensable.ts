@@ -5,7 +5,7 @@ import { type Description, EMPTY, group, inner, NAME, optional, tool } from '../
 import type { Frame } from '../interpreter/frame.ts';
 import { commit } from '../interpreter/ledgers.ts';
 import { runCancelHandlerOnce } from './cancellation-scope.ts';
-import { forgetVerdictOn, settlement, settleNext } from './settlement.ts';
+import { forgetVerdictOn, settlement, settleNext, verdictInside } from './settlement.ts';
 
 interface CompensableOptions {
   /** Undoes the body after it has completed. Without it, the compensables inside are compensated. */
@@ -64,7 +64,7 @@ export function compensable(
     unwind(frame) {
       if (frame.data.ranToEnd) return record(frame);
       runCancelHandlerOnce(frame);
-      if (frame.children.size === 0) settleNext(frame, onCancel ? 'confirm' : 'compensate');
+      if (frame.children.size === 0) settleNext(frame, verdictInside(onCancel, 'compensate'));
     },
   };
 }

@@ -35,6 +35,8 @@ function settleAll(verdict: Verdict, name: string | undefined): Activity {
     kind: verdict,
     caption: name,
     mistakes: (node) => mistakesOf(node, verdict, name),
+    verdictOn: (node, compensable) =>
+      name === undefined || qualified(node, name) === compensable ? verdict : undefined,
     start(frame) {
       if (verdict === 'compensate' || !waitsToConfirm(frame)) begin(frame);
     },

@@ -1,12 +1,10 @@
 import type { Activity } from '../activity.ts';
 import { inSlots } from '../definition/slot.ts';
+import type { Node } from '../definition/tree.ts';
 import type { Frame } from '../interpreter/frame.ts';
 import type { Commitment, Verdict } from '../interpreter/snapshot.ts';
 
-/**
- * Settles one commitment: runs its handler, then settles the commitments inside it. A handler
- * deals with the whole compensable, so the inner commitments that it has not settled are confirmed.
- */
+/** Settles one commitment: runs its handler, then settles the commitments inside it. */
 export function settlement(verdict: Verdict, compensable: string, handler: Activity | undefined): Activity {
   return {
     kind: 'settlement',
@@ -15,9 +13,18 @@ export function settlement(verdict: Verdict, compensable: string, handler: Activ
     children: inSlots({ handler }),
     start: (frame) => frame.run('handler'),
     childCompleted(frame) {
-      if (!settleNext(frame, handler ? 'confirm' : verdict)) frame.complete();
+      if (!settleNext(frame, verdictInside(handler, verdict))) frame.complete();
     },
   };
+}
+
+export function handlerOf(compensable: Node, verdict: Verdict): Node | undefined {
+  return compensable.children.get(verdict)?.children.get('handler');
+}
+
+/** A handler deals with the whole compensable, so the inner commitments that it has not settled are confirmed. */
+export function verdictInside(handler: Activity | Node | undefined, verdict: Verdict): Verdict {
+  return handler ? 'confirm' : verdict;
 }
 
 /**
@@ -61,7 +68,7 @@ export function forgetVerdictOn(frame: Frame, name: string): void {
   for (const { data } of verdictKeepers(frame)) delete data.verdicts?.[name];
 }
 
-function ledgerOf(frame: Frame): Commitment[] {
+export function ledgerOf(frame: Frame): Commitment[] {
   return frame.closest(({ data }) => data.ledger !== undefined)?.data.ledger ?? [];
 }
 

@@ -4,13 +4,14 @@ import type { Frame } from '../interpreter/frame.ts';
 import type { Interpreter } from '../interpreter/interpreter.ts';
 import { type Commitment, type FrameData, frameData } from '../interpreter/snapshot.ts';
 import { activitiesAhead, assertStillFindable, isHandler } from './ahead.ts';
+import { handlersOfCancelling } from './clean-up.ts';
 import { Incompatibility } from './incompatibility.ts';
 
 /** What a move comes to, by the names of steps, waits and named assigns. A condition may yet pass over some of them. */
 export interface MovePlan {
   /** Where the instance stands. */
   readonly cancels: readonly string[];
-  /** The `finally` and cancellation handlers that this sets off. */
+  /** The `finally` and cancellation handlers that this sets off, and the handlers of the compensables that it settles. */
   readonly cleansUp: readonly string[];
   /** Those that lie behind it now, and will lie ahead. */
   readonly runsAgain: readonly string[];
@@ -102,16 +103,14 @@ function planOf(
   assertNothingUnsettled(after, new Set(repeated.map(({ name }) => name)));
 
   const standing = leaving.filter(({ children }) => children.size === 0).map(({ node }) => node);
-  const handlers = leaving.flatMap(({ node }) =>
-    ['finally', 'onCancel'].flatMap((role) => node.children.get(role) ?? []),
-  );
+  const handlers = new Set(leaving.flatMap(handlersOfCancelling));
   const inOrder = (test: (node: Node) => boolean): string[] =>
     definition.nodes.filter((node) => isShownInPlan(node) && test(node)).map(({ name }) => name);
   const isOnPath = (node: Node): boolean =>
     ![node, ...ancestorsOf(node)].some((own) => isHandler(own) && !ancestorsOf(target).includes(own));
   return {
     cancels: [...new Set(standing.map(({ name }) => name))],
-    cleansUp: inOrder((node) => [node, ...ancestorsOf(node)].some((own) => handlers.includes(own))),
+    cleansUp: inOrder((node) => [node, ...ancestorsOf(node)].some((own) => handlers.has(own))),
     runsAgain: inOrder((node) => isOnPath(node) && is.has(node) && (!was.has(node) || standing.includes(node))),
     passesOver: inOrder((node) => isOnPath(node) && was.has(node) && !is.has(node) && !standing.includes(node)),
   };
