@@ -1,6 +1,6 @@
 import { defineService, LocalStore, z } from 'perdure';
 import { TestKit, VirtualClock } from 'perdure/testing';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { instancesOf, kitsOnEveryStore } from '../support/kits.ts';
 
 const stores = await kitsOnEveryStore();
@@ -238,11 +238,17 @@ test('a step that a cancel runs again after a crash waits for its limit, and one
   expect((await instancesOf(kit, service)).map(({ status }) => status)).toEqual(['cancelled', 'cancelled']);
 });
 
-test('an instance that waits for its limit to run a step again before a cancel can still be suspended', async () => {
+test('an instance that waits for its limit to run a step again before a cancel can be suspended, but not moved', async () => {
   const farm = { store: new LocalStore(), clock: new VirtualClock(), limits: { bank: { perSecond: 0.01 } } };
   let kit: TestKit;
   const pay = (w) => w.step('Pay', ({ signal }) => kit.sleep('1s', signal), { limit: 'bank' });
-  const service = serviceOf((w) => w.compensable('Payment', pay(w), { compensate: w.step('Refund', () => {}) }));
+  const refund = vi.fn();
+  const service = serviceOf((w) =>
+    w.sequence(
+      w.compensable('Payment', pay(w), { compensate: w.step('Refund', refund) }),
+      w.step('Thank', () => {}),
+    ),
+  );
   kit = new TestKit({ ...farm, services: [service] });
   const { instanceId: id } = await kit.client(service).Start({ name: 'a' });
   await kit.stop();
@@ -253,7 +259,35 @@ test('an instance that waits for its limit to run a step again before a cancel c
   await kit.command(id, 'suspend');
   await kit.advance('2s');
   expect((await kit.instance(id)).status).toBe('suspended');
+  await expect(kit.repair(id, { name: 'move', to: 'Thank' })).rejects.toThrow('It is about to be cancelled.');
   await kit.command(id, 'resume');
   await kit.advance('2 min');
   expect((await kit.instance(id)).status).toBe('cancelled');
+  expect(refund).toHaveBeenCalledOnce();
+});
+
+test('a loop that never waits is reported after a minute, but a cancel that waits for a limit is not', async () => {
+  const farm = { store: new LocalStore(), clock: new VirtualClock(), limits: { bank: { perSecond: 0.01 } } };
+  let kit: TestKit;
+  const work = ({ signal }) => kit.sleep('1s', signal);
+  const service = serviceOf((w) =>
+    w.if(
+      ({ vars }) => vars.name === 'loop',
+      w.while(() => true, w.step('Spin', work)),
+      w.compensable('Payment', w.step('Pay', work, { limit: 'bank' }), {}),
+    ),
+  );
+  kit = new TestKit({ ...farm, services: [service] });
+  const { instanceId: cancelled } = await kit.client(service).Start({ name: 'a' });
+  await kit.stop();
+  await kit.command(cancelled, 'cancel');
+  kit = new TestKit({ ...farm, services: [service] });
+  const { instanceId: loop } = await kit.client(service).Start({ name: 'loop' });
+  await kit.advance('2s');
+
+  const now = vi.spyOn(performance, 'now').mockReturnValue(performance.now() + 61_000);
+  onTestFinished(() => now.mockRestore());
+  await kit.advance('2s');
+  expect(kit.engine.load.read()).toMatchObject([{ runningInstances: 2, looping: { ids: [loop] } }]);
+  await kit.stop();
 });

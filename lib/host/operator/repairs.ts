@@ -137,7 +137,7 @@ export class Repairs {
         throw new HostRefused(`It does not fit this host's edit of its version. ${instance.why}`);
       throw new HostRefused(
         {
-          busy: 'It is running a step. Suspend it, and try again.',
+          busy: 'A host is running it. Suspend it, and try again.',
           'no-room': 'The host has no memory for it now. Try again.',
           missing: 'It does not exist.',
           finished: 'It has ended.',
@@ -150,7 +150,7 @@ export class Repairs {
 }
 
 function applyRepair(instance: ClaimedInstance, repair: Repair, service: HostedService): Repaired {
-  const { execution, suspendRequested } = instance;
+  const { execution, suspendRequested, cancelRequested } = instance;
   const { version: from, sensitive } = execution.definition;
   switch (repair.name) {
     case 'migrate': {
@@ -173,6 +173,7 @@ function applyRepair(instance: ClaimedInstance, repair: Repair, service: HostedS
     }
     case 'move':
       if (!suspendRequested) throw new HostRefused('Only a suspended instance can be moved. Suspend it first.');
+      if (cancelRequested) throw new HostRefused('It is about to be cancelled. Resume it, so that it can end.');
       return { result: execution.move(repair.to), change: { change: 'moved', to: repair.to }, resumes: 'always' };
   }
 }

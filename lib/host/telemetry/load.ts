@@ -56,7 +56,11 @@ export class LoadMeter {
     const { waiting } = runSlots;
     const isAtLimit = admission.isAtLimit || waiting !== undefined;
     const now = performance.now();
-    const looping = turns.filter(({ began, savedAt }) => now - began > LONG_TURN_MS && now - savedAt < LONG_TURN_MS);
+    // One whose cancel waits for a step saves only to hear of commands.
+    const looping = turns.filter(
+      ({ began, savedAt, instance }) =>
+        now - began > LONG_TURN_MS && now - savedAt < LONG_TURN_MS && !instance.isCancelDue,
+    );
     return {
       service: name,
       runningCalls: admission.running,
