@@ -171,7 +171,7 @@ export const SETTINGS = {
   trackedVariables: setting(names, [], {
     label: 'Tracked variables',
     section: 'Monitoring',
-    help: 'Their values are kept with each record from health on, and events can be searched by them.',
+    help: "Their values are kept with each save's records from health on, and events can be searched by them.",
     scopes: ['service'],
   }),
   maxConcurrentCalls: setting(count(1, 1_000_000), 512, {

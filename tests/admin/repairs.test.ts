@@ -29,6 +29,8 @@ test('a skip needs a reason, happens once when two ask for it, and is audited wi
   expect((await shown(id)).variables).toMatchObject({ receipt: 'T-1042', rates: 1 });
   const entries = (await farm.api.get(`/audit?action=instance.skip&target=${id}`)).items;
   expect(entries.map(({ after }) => after?.activity)).toContain('Pay');
+  for (const typed of [id.slice(-12), id.toUpperCase()])
+    expect((await farm.api.get(`/audit?action=instance.skip&target=${typed}`)).items).toEqual(entries);
   expect(JSON.stringify([answers, entries])).not.toContain('hush');
   await farm.shipped();
   const seen = await Promise.all([observer.get('/audit'), observer.get(`/events?instance=${id}`)]);

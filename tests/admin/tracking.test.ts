@@ -213,6 +213,16 @@ test('events can be searched by a tracked variable', async () => {
   expect(items).toMatchObject([{ instanceId: large.instance, variables: { amount: 7001, description: 'Taxi' } }]);
 });
 
+test('a period of events ends at the time that is given', async () => {
+  const { instance } = await farm.submit();
+  await farm.shipped();
+  const inHours = (hours) => new Date(Date.now() + hours * 3_600_000).toISOString();
+  const startsIn = async (query) =>
+    (await api.get(`/events?instance=${instance}&type=instance.started&${query}`)).items;
+  expect(await startsIn(`period=2h&to=${inHours(1)}`)).toHaveLength(1);
+  expect(await startsIn(`period=2h&to=${inHours(3)}`)).toEqual([]);
+});
+
 test('one instance can be erased with all its records, but not before it has ended', async () => {
   const report = await farm.submit();
   expect((await api.raw('POST', `/instances/${report.instance}/erase`)).status).toBe(409);

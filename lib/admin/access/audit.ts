@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Prisma } from '../../db/generated/client.ts';
+import { readId, readShortId } from '../../db/ids.ts';
 import { nameSchema, scopeFilterSchema, timeSchema } from '../../persistence/query/filter.ts';
 import { type Scope, serverOf } from '../../settings/scope.ts';
 import { download, exportFormat, fieldColumns, pagesFrom } from '../core/export.ts';
@@ -31,7 +32,7 @@ export const auditFilterSchema = z.strictObject({
     .describe('looked for in the actor, the action, the scope, the target, the reason and the changed values'),
   actor: nameSchema.optional().describe('who did it'),
   action: nameSchema.optional().describe('its beginning, such as instance or settings.change'),
-  target: nameSchema.optional().describe('what it was done to, such as the id of an instance'),
+  target: nameSchema.optional().describe("what it was done to, such as an instance's id or short id"),
   from: timeSchema
     .optional()
     .describe('at or after a time, such as 2027-01-31T09:00Z. A day alone begins at midnight UTC'),
@@ -53,7 +54,7 @@ export const listAudit = defineUseCase(
 
     const where: Prisma.AuditEntryWhereInput = {
       actor: actor && { equals: literal(actor), mode: 'insensitive' },
-      target,
+      target: target && targetOf(target),
       id: { lt: cursor },
       at: { gte: from, lt: to },
       action: { startsWith: action && literal(action) },
@@ -126,4 +127,10 @@ function withoutServer(after: unknown): unknown {
     ...(after as object),
     filter: { ...filter, server: undefined, scope: serverOf(filter.scope) ? 'farm' : filter.scope },
   };
+}
+
+/** A short id is not looked up, since its instance may have been deleted. */
+function targetOf(typed: string): Prisma.StringFilter {
+  const shortId = readShortId(typed);
+  return shortId ? { endsWith: shortId, mode: 'insensitive' } : { in: [typed, readId(typed) ?? typed] };
 }

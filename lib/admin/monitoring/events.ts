@@ -45,7 +45,9 @@ export const eventFilterSchema = z.strictObject({
   scope: scopeFilterSchema,
   service: several(nameSchema).optional().describe('one service, or several with commas between'),
   server: nameSchema.optional().describe('the server that recorded it'),
-  period: periodLength.optional().describe('in place of "from": the last stretch of this length, such as "2 hours"'),
+  period: periodLength
+    .optional()
+    .describe('a length such as "2 hours", which ends now or at "to". It is ignored if "from" is given'),
   from: timeSchema
     .optional()
     .describe('at or after a time, such as 2027-01-31T09:00Z. A day alone begins at midnight UTC'),
@@ -138,16 +140,21 @@ export async function selectEvents(
 ): Promise<EventSelection> {
   const { type = RECORD_TYPES, severity, period, from, to, instance, trace, name, code, where } = filter;
   const { services, server } = await servicesAndServerOf(session, filter, where?.length ? 'operator' : 'observer');
-  const now = period === undefined ? 0 : await databaseTime(session.sql);
+  const end = to === undefined ? undefined : Date.parse(to);
   return {
     ...{ services, server, trace, name, code },
     isWholeFarm: session.may('operator', 'farm') && services.length === (await session.catalogue()).length,
     types: type.filter((candidate) => severity?.includes(severityOf(candidate)) ?? true),
-    from: from ? Date.parse(from) : period ? spanOver(now - parseDuration(period), now).from : undefined,
-    to: to === undefined ? undefined : Date.parse(to),
+    from: from ? Date.parse(from) : period ? await startOf(period, end, session) : undefined,
+    to: end,
     instances: instance === undefined ? undefined : await trackedIds(session, services, instance),
     variables: await typedComparisons(session.sql, services, 'all', where),
   };
+}
+
+async function startOf(period: string, end: number | undefined, session: Session): Promise<number> {
+  const to = end ?? (await databaseTime(session.sql));
+  return spanOver(to - parseDuration(period), to).from;
 }
 
 /** A short id is looked for among the instances, which are fewer, before the records. */

@@ -35,7 +35,7 @@ export const trackedFilterSchema = eventFilterSchema
 export const listTrackedInstances = defineUseCase(
   {
     route: 'GET /tracked-instances',
-    summary: 'List instances from their records. The time filter is on their start or, with an outcome, on that',
+    summary: 'List instances from their records. Filters test the record of their start or, with an outcome, of that',
     role: 'observer',
     input: trackedFilterSchema.extend(eventPaging),
   },

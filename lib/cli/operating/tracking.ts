@@ -18,7 +18,12 @@ export function addTrackingCommands(program: Command): void {
   );
   filterFlags(
     withPaging(
-      subcommand(tracking, 'instances', 'list instances from their records', 'tracking instances --outcome faulted'),
+      subcommand(
+        tracking,
+        'instances',
+        'list instances from their records. Filters test the record of their start or, with --outcome, of that',
+        'tracking instances --outcome faulted',
+      ),
     ),
     trackedFilterSchema,
   ).action(async ({ json, ...input }: Flags) => {
