@@ -230,6 +230,7 @@ describe.for(await kitsOnEveryStore())('%s', ([, kitOf]) => {
       'a compensable whose handler compensates a part',
       (w, t) => w.compensable('Trip', halfDone(w, t), { onCancel: w.compensate('Room') }),
       ['Free Room', 'Keep Car'],
+      ['Compensate Room'],
     ],
     [
       'a compensable with completed ones two deep',
@@ -240,16 +241,20 @@ describe.for(await kitsOnEveryStore())('%s', ([, kitOf]) => {
       'a scope whose handler compensates',
       (w, t) => w.cancellationScope(halfDone(w, t), w.compensate('Car')),
       ['Free Car'],
+      ['Compensate Car'],
     ],
     ['a sequence', halfDone, []],
-  ])('the plan of a move out of %s lists just the handlers that then run', async ([, tree, handlers]) => {
-    const { kit, id, move, trace } = await start((w, t) => [tree(w, t), t.wait('Rest')]);
-    const request = { service: 'Loan', targets: [{ id }], repair: { name: 'move', to: 'Rest' }, dryRun: true };
-    const [{ cleansUp }] = await kit.engine.requests.repair(request);
-    trace.length = 0;
-    await move('Rest');
-    expect([cleansUp.toSorted(), trace]).toEqual([handlers.toSorted(), handlers]);
-  });
+  ])(
+    'the plan of a move out of %s lists just the handlers that then run',
+    async ([, tree, handlers, settlers = []]) => {
+      const { kit, id, move, trace } = await start((w, t) => [tree(w, t), t.wait('Rest')]);
+      const request = { service: 'Loan', targets: [{ id }], repair: { name: 'move', to: 'Rest' }, dryRun: true };
+      const [{ cleansUp }] = await kit.engine.requests.repair(request);
+      trace.length = 0;
+      await move('Rest');
+      expect([cleansUp.toSorted(), trace]).toEqual([[...handlers, ...settlers].toSorted(), handlers]);
+    },
+  );
 
   test('a move back cleans up first, and runs steps again with new idempotency keys', async () => {
     const keys = [];

@@ -1,5 +1,5 @@
 import type { Problem } from '../../wire/problem.ts';
-import type { MovePlan } from '../../workflow/change/move.ts';
+import type { MovePlan } from '../../workflow/change/move-plan.ts';
 import type { Json } from '../../workflow/values/masking.ts';
 import type { GroupField, Order, Selection } from '../query/filter.ts';
 import type { Command, CommandResult } from './commands.ts';

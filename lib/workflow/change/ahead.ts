@@ -1,5 +1,6 @@
 import type { Definition } from '../definition/definition.ts';
-import { descendantsOf, type Node } from '../definition/tree.ts';
+import type { Slot } from '../definition/slot.ts';
+import { type Node, withDescendants } from '../definition/tree.ts';
 import type { FrameData } from '../interpreter/snapshot.ts';
 import { reachableFrom } from './graphs.ts';
 import { Incompatibility } from './incompatibility.ts';
@@ -17,7 +18,7 @@ export function activitiesAhead(frames: readonly FrameData[], definition: Defini
     if (!inner && frame.state === undefined && frame.kind !== 'sequence') slots.add(node);
     for (const child of node.children.values()) if (followsIn(frame, child, inner, inThisRound)) slots.add(child);
   }
-  return new Set([...slots].flatMap((node) => [node, ...descendantsOf(node)]));
+  return new Set([...slots].flatMap(withDescendants));
 }
 
 /** Whether the frame may still run that child. `inner` is a child of the frame that is under way. */
@@ -29,8 +30,8 @@ function followsIn(
 ): boolean {
   const { kind, graph, repeats } = parent?.activity ?? {};
   if (graph) {
-    const here = typeof state === 'string' ? state : (state as { state: string } | undefined)?.state;
-    const place = slot.kind === 'node' ? slot.node : 'state' in slot ? slot.state : undefined;
+    const here = placeOfState(state);
+    const place = placeOfSlot(slot);
     if (place === here && slot.kind !== 'entry' && slot.kind !== 'node') return true;
     return (
       reachableFrom(graph, here ?? '', (other) => !inThisRound || other !== here).has(place ?? '') &&
@@ -44,6 +45,16 @@ function followsIn(
   }
   if (slot.kind === 'action') return state === undefined;
   return isHandler({ slot });
+}
+
+/** Where the frame of a flowchart or a state machine stands. */
+export function placeOfState(state: unknown): string | undefined {
+  return typeof state === 'string' ? state : (state as { state: string } | undefined)?.state;
+}
+
+/** The node of a flowchart, or the state of a state machine, that the slot belongs to. */
+export function placeOfSlot(slot: Slot): string | undefined {
+  return slot.kind === 'node' ? slot.node : 'state' in slot ? slot.state : undefined;
 }
 
 export function isHandler({ slot }: Pick<Node, 'slot'>): boolean {

@@ -1,6 +1,6 @@
 import { handlerOf, ledgerOf, verdictInside } from '../activities/settlement.ts';
 import type { Definition } from '../definition/definition.ts';
-import { descendantsOf, type Node } from '../definition/tree.ts';
+import { type Node, withDescendants } from '../definition/tree.ts';
 import type { Frame } from '../interpreter/frame.ts';
 import type { Commitment, Verdict } from '../interpreter/snapshot.ts';
 
@@ -20,7 +20,7 @@ function setOffBy(
   definition: Definition,
 ): Node[] {
   const own = handler ? [handler] : [];
-  const settlers = [...own, ...own.flatMap(descendantsOf)].filter(({ activity }) => activity.verdictOn);
+  const settlers = own.flatMap(withDescendants).filter(({ activity }) => activity.verdictOn);
   if (!otherwise && settlers.length === 0) return own;
 
   const further = ledger.flatMap(({ activity, ledger: inner }) => {

@@ -72,5 +72,9 @@ export function ancestorsOf(node: Node): Node[] {
 }
 
 export function descendantsOf(node: Node): Node[] {
-  return [...node.children.values()].flatMap((child) => [child, ...descendantsOf(child)]);
+  return [...node.children.values()].flatMap(withDescendants);
+}
+
+export function withDescendants(node: Node): Node[] {
+  return [node, ...descendantsOf(node)];
 }

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
-import { type MovePlan, move } from '../change/move.ts';
+import { move } from '../change/move.ts';
+import type { MovePlan } from '../change/move-plan.ts';
 import { skip } from '../change/skip.ts';
 import type { Definition } from '../definition/definition.ts';
 import type { FaultInfo } from '../values/fault.ts';
