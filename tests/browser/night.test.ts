@@ -43,6 +43,10 @@ test('the bank goes down, 500 payments suspend for one cause, and one command ha
 test('the one box finds an instance by keyboard, where its awaited message is sent from a form', async () => {
   const report = await farm.submit(777.25);
   await visit(page, '/');
+  // The shortcut works only once the page's effects have run, which they have when the box has opened.
+  await page.getByRole('button', { name: 'Find an id' }).click();
+  await page.getByRole('combobox').press('Escape');
+  await page.getByRole('combobox').waitFor({ state: 'detached' });
   await page.keyboard.press('Control+k');
   await page.getByRole('combobox').fill('777.25');
   await page.getByRole('option', { name: /by amount/ }).waitFor();
