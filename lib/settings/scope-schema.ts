@@ -14,3 +14,7 @@ export const scopeSchema: z.ZodType<Scope, string> = z.string().transform((typed
   context.addIssue('A scope is farm, server:NAME, site:SITE, app:SITE/APP or service:SITE/APP/SERVICE');
   return z.NEVER;
 });
+
+export const scopeOrFarmSchema: z.ZodDefault<z.ZodType<Scope, string>> = scopeSchema
+  .default('farm')
+  .describe('such as site:acme or app:acme/finance. The farm unless given');

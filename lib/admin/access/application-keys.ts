@@ -5,7 +5,7 @@ import { sqlIn } from '../../db/prisma.ts';
 import { publishedVersions } from '../../persistence/postgres/catalogue.ts';
 import { idSchema, nameSchema, several } from '../../persistence/query/filter.ts';
 import { kindOf, lineageOf, type Scope } from '../../settings/scope.ts';
-import { scopeSchema } from '../../settings/scope-schema.ts';
+import { scopeOrFarmSchema, scopeSchema } from '../../settings/scope-schema.ts';
 import { announceChange } from '../../settings/table.ts';
 import { AdminError, notFound } from '../core/errors.ts';
 import { defineUseCase, reason } from '../core/use-case.ts';
@@ -20,7 +20,7 @@ export const listKeys = defineUseCase(
     route: 'GET /keys',
     summary: "List the applications' keys",
     role: 'administrator',
-    input: z.strictObject({ scope: scopeSchema.default('farm') }),
+    input: z.strictObject({ scope: scopeOrFarmSchema }),
   },
   async (session, { scope }): Promise<{ items: KeyView[] }> => {
     const keys = await session.farm.prisma.applicationKey.findMany({

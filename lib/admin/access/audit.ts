@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import type { Prisma } from '../../db/generated/client.ts';
 import { readId, readShortId } from '../../db/ids.ts';
-import { nameSchema, scopeFilterSchema, timeSchema } from '../../persistence/query/filter.ts';
+import { nameSchema, timeBounds } from '../../persistence/query/filter.ts';
 import { type Scope, serverOf } from '../../settings/scope.ts';
+import { scopeOrFarmSchema } from '../../settings/scope-schema.ts';
 import { download, exportFormat, fieldColumns, pagesFrom } from '../core/export.ts';
 import type { Session } from '../core/session.ts';
 import { defineUseCase, limit, type Page, wholeNumber } from '../core/use-case.ts';
@@ -26,17 +27,14 @@ export interface AuditView {
 }
 
 export const auditFilterSchema = z.strictObject({
-  scope: scopeFilterSchema,
+  scope: scopeOrFarmSchema,
   text: nameSchema
     .optional()
     .describe('looked for in the actor, the action, the scope, the target, the reason and the changed values'),
   actor: nameSchema.optional().describe('who did it'),
   action: nameSchema.optional().describe('its beginning, such as instance or settings.change'),
   target: nameSchema.optional().describe("what it was done to, such as an instance's id or short id"),
-  from: timeSchema
-    .optional()
-    .describe('at or after a time, such as 2027-01-31T09:00Z. A day alone begins at midnight UTC'),
-  to: timeSchema.optional().describe('before a time'),
+  ...timeBounds,
 });
 
 export const listAudit = defineUseCase(

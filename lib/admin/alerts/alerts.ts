@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { idSchema, wordOf } from '../../persistence/query/filter.ts';
 import { kindOf, type Scope } from '../../settings/scope.ts';
-import { scopeSchema } from '../../settings/scope-schema.ts';
+import { scopeOrFarmSchema } from '../../settings/scope-schema.ts';
 import { AdminError, notFound } from '../core/errors.ts';
 import { defineUseCase, reason } from '../core/use-case.ts';
 import { isoTime } from '../instances/row.ts';
@@ -32,7 +32,7 @@ export const listAlerts = defineUseCase(
     route: 'GET /alerts',
     summary: 'List the alert rules, the open alerts and the latest cleared ones',
     role: 'observer',
-    input: z.strictObject({ scope: scopeSchema.default('farm') }),
+    input: z.strictObject({ scope: scopeOrFarmSchema }),
   },
   async (session, { scope }): Promise<{ rules: AlertRuleView[]; items: AlertView[] }> => {
     const { alertRule, alert } = session.farm.prisma;
@@ -67,7 +67,7 @@ export const addAlertRule = defineUseCase(
     summary: 'Add a rule. Its alert is open while the measure is at or above the threshold',
     role: 'administrator',
     input: z.strictObject({
-      scope: scopeSchema.default('farm'),
+      scope: scopeOrFarmSchema,
       kind: wordOf(ALERT_KIND_NAMES),
       threshold: z.coerce.number().positive().optional(),
       webhook: z

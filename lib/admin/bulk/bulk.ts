@@ -8,7 +8,7 @@ import { bulksDoneTo, leftoversOf, skipRemaining } from '../../persistence/postg
 import { publishedVersions } from '../../persistence/postgres/catalogue.ts';
 import { idSchema, instanceFilterSchema, nameSchema, wordOf } from '../../persistence/query/filter.ts';
 import { commonScope, contains, type Scope, scopeOf } from '../../settings/scope.ts';
-import { scopeSchema } from '../../settings/scope-schema.ts';
+import { scopeOrFarmSchema } from '../../settings/scope-schema.ts';
 import { type Json, toMaskedJson } from '../../workflow/values/masking.ts';
 import { listAudit } from '../access/audit.ts';
 import { databaseTime } from '../core/database-time.ts';
@@ -128,7 +128,7 @@ export const listBulk = defineUseCase(
     route: 'GET /bulk',
     summary: 'List the latest bulk commands, or those of them that were done to an instance',
     role: 'observer',
-    input: z.strictObject({ scope: scopeSchema.default('farm'), instance: idSchema.optional() }),
+    input: z.strictObject({ scope: scopeOrFarmSchema, instance: idSchema.optional() }),
   },
   async (session, { scope, instance }): Promise<{ items: BulkProgress[] }> => {
     const reaches = await reachOf(session, 'observer');

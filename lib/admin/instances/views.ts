@@ -3,7 +3,7 @@ import type { SavedView } from '../../db/generated/client.ts';
 import { promotedVariables } from '../../persistence/postgres/catalogue.ts';
 import { idSchema, nameSchema } from '../../persistence/query/filter.ts';
 import { lineageOf, type Scope } from '../../settings/scope.ts';
-import { scopeSchema } from '../../settings/scope-schema.ts';
+import { scopeOrFarmSchema, scopeSchema } from '../../settings/scope-schema.ts';
 import { notFound } from '../core/errors.ts';
 import { defineUseCase, reason } from '../core/use-case.ts';
 
@@ -16,7 +16,7 @@ export const listViews = defineUseCase(
     route: 'GET /views',
     summary: 'List the saved views at, above and below a scope, and the promoted variables that its lists can show',
     role: 'observer',
-    input: z.strictObject({ scope: scopeSchema.default('farm') }),
+    input: z.strictObject({ scope: scopeOrFarmSchema }),
   },
   async (session, { scope }): Promise<{ items: ViewInReach[]; promoted: string[] }> => {
     const services = (await session.serviceNames(scope)).filter(await session.dataAccess());

@@ -13,7 +13,7 @@ import {
 } from '../../persistence/postgres/limits.ts';
 import { nameSchema } from '../../persistence/query/filter.ts';
 import { commonScope, type Scope, scopeOf, serverOf } from '../../settings/scope.ts';
-import { scopeSchema } from '../../settings/scope-schema.ts';
+import { scopeOrFarmSchema } from '../../settings/scope-schema.ts';
 import { databaseTime } from '../core/database-time.ts';
 import { AdminError, checked, notFound } from '../core/errors.ts';
 import { ROLES, type Role } from '../core/roles.ts';
@@ -50,7 +50,7 @@ export const listLimits = defineUseCase(
     route: 'GET /limits',
     summary: 'List the limits, with their use and their queues',
     role: 'observer',
-    input: z.strictObject({ scope: scopeSchema.default('farm') }),
+    input: z.strictObject({ scope: scopeOrFarmSchema }),
   },
   async (session, { scope }): Promise<{ items: LimitView[] }> => {
     const { sql } = session;

@@ -7,7 +7,7 @@ import { COUNT_LIMIT, type FaultGroup } from '../../persistence/postgres/counts.
 import type { Selection } from '../../persistence/query/filter.ts';
 import type { Level } from '../../settings/schema.ts';
 import { scopeOf, serverOf } from '../../settings/scope.ts';
-import { scopeSchema } from '../../settings/scope-schema.ts';
+import { scopeOrFarmSchema } from '../../settings/scope-schema.ts';
 import { databaseTime } from '../core/database-time.ts';
 import { canRun } from '../core/session.ts';
 import { defineUseCase } from '../core/use-case.ts';
@@ -64,7 +64,7 @@ export const getLiveFigures = defineUseCase(
     route: 'GET /dashboard/live',
     summary: 'The unfinished instances now, and what needs attention',
     role: 'observer',
-    input: z.strictObject({ scope: scopeSchema.default('farm') }),
+    input: z.strictObject({ scope: scopeOrFarmSchema }),
   },
   async (session, { scope }): Promise<LiveFigures> => {
     const { sql } = session;

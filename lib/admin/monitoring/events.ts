@@ -4,11 +4,11 @@ import {
   idOrShortSchema,
   idSchema,
   nameSchema,
-  scopeFilterSchema,
   several,
-  timeSchema,
+  timeBounds,
   wordOf,
 } from '../../persistence/query/filter.ts';
+import { scopeOrFarmSchema } from '../../settings/scope-schema.ts';
 import type { TrackedEvent } from '../../tracking/entry.ts';
 import { allEvents, countEvents, type EventSelection, findEvents, trackedIdsEnding } from '../../tracking/events.ts';
 import { spanOver } from '../../tracking/period.ts';
@@ -42,16 +42,13 @@ const OPEN_DETAILS = new Set([
 ]);
 
 export const eventFilterSchema = z.strictObject({
-  scope: scopeFilterSchema,
+  scope: scopeOrFarmSchema,
   service: several(nameSchema).optional().describe('one service, or several with commas between'),
   server: nameSchema.optional().describe('the server that recorded it'),
   period: periodLength
     .optional()
     .describe('a length such as "2 hours", which ends now or at "to". It is ignored if "from" is given'),
-  from: timeSchema
-    .optional()
-    .describe('at or after a time, such as 2027-01-31T09:00Z. A day alone begins at midnight UTC'),
-  to: timeSchema.optional().describe('before a time'),
+  ...timeBounds,
   type: several(wordOf(RECORD_TYPES)).optional().describe('one or more types of record, such as instance.faulted'),
   severity: several(wordOf(['info', 'warning', 'error']))
     .optional()

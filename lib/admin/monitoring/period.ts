@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { timeSchema } from '../../persistence/query/filter.ts';
+import { timeBounds } from '../../persistence/query/filter.ts';
 import { duration } from '../../settings/schema.ts';
 import { serverOf } from '../../settings/scope.ts';
-import { scopeSchema } from '../../settings/scope-schema.ts';
+import { scopeOrFarmSchema } from '../../settings/scope-schema.ts';
 import type { Source } from '../../tracking/figures.ts';
 import { bucketAt, grainOf, type Period, periodOver, spanOver } from '../../tracking/period.ts';
 import { parseDuration } from '../../workflow/values/duration.ts';
@@ -15,10 +15,9 @@ export const periodLength: z.ZodType<string> = duration({ least: '1 min', most: 
 
 /** The last `period`, or from `from` until `to`. */
 export const periodInput = z.strictObject({
-  scope: scopeSchema.default('farm'),
+  scope: scopeOrFarmSchema,
   period: periodLength.default('1h'),
-  from: timeSchema.optional(),
-  to: timeSchema.optional(),
+  ...timeBounds,
   /** Whose days a long period is divided into. */
   timeZone: timeZoneSchema.default('UTC'),
 });

@@ -6,7 +6,7 @@ import { FINISHED } from '../../persistence/contract/instance.ts';
 import { publishedVersions } from '../../persistence/postgres/catalogue.ts';
 import { timeSchema, wordOf } from '../../persistence/query/filter.ts';
 import { kindOf } from '../../settings/scope.ts';
-import { scopeSchema } from '../../settings/scope-schema.ts';
+import { scopeOrFarmSchema } from '../../settings/scope-schema.ts';
 import { eventsOf } from '../../tracking/entry.ts';
 import { deleteEntries } from '../../tracking/expiry.ts';
 import { auditedRequest } from '../core/audited-request.ts';
@@ -29,7 +29,7 @@ export const purge = defineUseCase(
       'Remove old records or finished instances. dryRun counts them; archive first writes them to a file on the console',
     role: 'administrator',
     input: z.strictObject({
-      scope: scopeSchema.default('farm'),
+      scope: scopeOrFarmSchema,
       what: wordOf(['records', 'instances']),
       before: timeSchema,
       archive: flag,

@@ -6,7 +6,7 @@ import type { RunOutcome, ScheduleId, ScheduleRun, ScheduleState } from '../../p
 import { PostgresScheduleBook, type RunWithStatus, runsOf, runTallies } from '../../persistence/postgres/schedules.ts';
 import { idSchema, nameSchema } from '../../persistence/query/filter.ts';
 import { type Scope, scopeOf } from '../../settings/scope.ts';
-import { scopeSchema } from '../../settings/scope-schema.ts';
+import { scopeOrFarmSchema } from '../../settings/scope-schema.ts';
 import type { ScheduleRules } from '../../workflow/schedule.ts';
 import { databaseTime } from '../core/database-time.ts';
 import { notFound } from '../core/errors.ts';
@@ -58,7 +58,7 @@ export const listSchedules = defineUseCase(
     route: 'GET /schedules',
     summary: 'List the schedules, each with its next times and its latest runs',
     role: 'observer',
-    input: z.strictObject({ scope: scopeSchema.default('farm') }),
+    input: z.strictObject({ scope: scopeOrFarmSchema }),
   },
   async (session, { scope }): Promise<{ items: ScheduleView[] }> => {
     const [standings, now] = await Promise.all([scheduleStandings(session, scope), databaseTime(session.sql)]);

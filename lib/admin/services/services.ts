@@ -5,7 +5,7 @@ import type { StatusCount } from '../../persistence/contract/store.ts';
 import { type PublishedService, publishedVersions } from '../../persistence/postgres/catalogue.ts';
 import { nameSchema } from '../../persistence/query/filter.ts';
 import { pathOf, type Scope, scopeOf, serverOf } from '../../settings/scope.ts';
-import { scopeSchema } from '../../settings/scope-schema.ts';
+import { scopeOrFarmSchema } from '../../settings/scope-schema.ts';
 import type { Outline } from '../../workflow/definition/outline.ts';
 import { notFound } from '../core/errors.ts';
 import { canRun, type Session } from '../core/session.ts';
@@ -48,7 +48,7 @@ export const listServices = defineUseCase(
     summary: 'List the services, with their versions and live counts',
     role: 'observer',
     input: z.strictObject({
-      scope: scopeSchema.default('farm'),
+      scope: scopeOrFarmSchema,
       /** Looked for in site/application/service. */
       text: nameSchema.toLowerCase().optional(),
       /** All of them unless given. */

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { Inheritance } from '../../settings/inheritance.ts';
 import { duration, LEVELS, type Level, SETTING_NAMES, type SettingName } from '../../settings/schema.ts';
 import { contains, kindOf, type Scope, serverOf } from '../../settings/scope.ts';
-import { scopeSchema } from '../../settings/scope-schema.ts';
+import { scopeOrFarmSchema, scopeSchema } from '../../settings/scope-schema.ts';
 import type { SettingChange, Slot } from '../../settings/slots.ts';
 import { readSettings } from '../../settings/table.ts';
 import { parseDuration } from '../../workflow/values/duration.ts';
@@ -32,7 +32,7 @@ export const getSettings = defineUseCase(
     route: 'GET /settings',
     summary: "Show a scope's settings, and where each value comes from",
     role: 'observer',
-    input: z.strictObject({ scope: scopeSchema.default('farm') }),
+    input: z.strictObject({ scope: scopeOrFarmSchema }),
   },
   (session, { scope }) => viewOf(session, scope),
 );
@@ -43,7 +43,7 @@ export const changeSettings = defineUseCase(
     summary:
       'Set values at a scope. Null inherits again. With "for", they revert by themselves after that long. An operator may set running, and raise monitoring for a time',
     role: 'operator',
-    input: z.object({ scope: scopeSchema.default('farm'), reason, for: howLong }).catchall(z.unknown()),
+    input: z.object({ scope: scopeOrFarmSchema, reason, for: howLong }).catchall(z.unknown()),
   },
   async (session, { scope, reason, for: length, ...values }) => {
     await requireRoleToSet(session, scope, values, length);

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { derivedId } from '../../db/ids.ts';
 import type { Inheritance } from '../../settings/inheritance.ts';
 import { contains, lineageOf, scopeOf } from '../../settings/scope.ts';
-import { scopeSchema } from '../../settings/scope-schema.ts';
+import { scopeOrFarmSchema, scopeSchema } from '../../settings/scope-schema.ts';
 import { keyOf, type SettingChange } from '../../settings/slots.ts';
 import { describeIssue } from '../../workflow/values/fields.ts';
 import { AdminError } from '../core/errors.ts';
@@ -14,7 +14,7 @@ export const exportSettings = defineUseCase(
     route: 'GET /settings/export',
     summary: 'All lasting values that are set at or under a scope',
     role: 'observer',
-    input: z.strictObject({ scope: scopeSchema.default('farm') }),
+    input: z.strictObject({ scope: scopeOrFarmSchema }),
   },
   async (session, { scope }): Promise<Record<string, Record<string, unknown>>> => {
     await session.requireKnown('observer', scope);
@@ -33,7 +33,7 @@ export const importSettings = defineUseCase(
     summary: 'Make the lasting settings at and under a scope equal an export, all or nothing',
     role: 'administrator',
     input: z.strictObject({
-      scope: scopeSchema.default('farm'),
+      scope: scopeOrFarmSchema,
       settings: z.record(z.string(), z.record(z.string(), z.unknown())),
       reason,
       dryRun: flag,

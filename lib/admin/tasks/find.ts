@@ -4,7 +4,7 @@ import type { TaskQuery } from '../../persistence/contract/tasks.ts';
 import { idOrShortSchema, nameSchema, several } from '../../persistence/query/filter.ts';
 import { duration } from '../../settings/schema.ts';
 import { type Scope, scopeOf } from '../../settings/scope.ts';
-import { scopeSchema } from '../../settings/scope-schema.ts';
+import { scopeOrFarmSchema } from '../../settings/scope-schema.ts';
 import { type Assignee, assigneeOf } from '../../workflow/interpreter/tasks.ts';
 import { parseDuration } from '../../workflow/values/duration.ts';
 import { assigneeName, assigneesByPresence, assigneesOf } from '../access/groups.ts';
@@ -22,7 +22,7 @@ import { sourceOf } from '../sources/merged-source.ts';
 const READ_TIMEOUT_MS = 2000;
 
 export const taskFilterSchema = z.strictObject({
-  scope: scopeSchema.default('farm'),
+  scope: scopeOrFarmSchema,
   service: several(nameSchema).optional(),
   activity: nameSchema.optional(),
   instance: idOrShortSchema.optional(),

@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { z } from 'zod';
+import { scopeOrFarmSchema } from '../../settings/scope-schema.ts';
 import { addCommand } from '../command.ts';
 import { ask } from '../question.ts';
 
@@ -7,7 +8,7 @@ import { ask } from '../question.ts';
 export type Flags = Readonly<Record<string, unknown>> & { json?: boolean; yes?: boolean; dryRun?: boolean };
 
 export const REASON = ['--reason <text>', 'why, for the audit log'] as const;
-export const SCOPE = ['--scope <scope>', 'such as site:acme or app:acme/finance. The farm unless given'] as const;
+export const SCOPE = ['--scope <scope>', scopeOrFarmSchema.description] as const;
 
 /** A command that takes `--json`. */
 export function subcommand(

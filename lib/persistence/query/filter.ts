@@ -2,8 +2,7 @@ import { z } from 'zod';
 import { type Comparison, VALUE_TYPES } from '../../db/comparison.ts';
 import { readComparison } from '../../db/comparison-syntax.ts';
 import { readId, readShortId } from '../../db/ids.ts';
-import type { Scope } from '../../settings/scope.ts';
-import { scopeSchema } from '../../settings/scope-schema.ts';
+import { scopeOrFarmSchema } from '../../settings/scope-schema.ts';
 import { type InstanceSummary, NO_VERSION, STATUSES } from '../contract/instance.ts';
 
 /** One value or several: repeated in a URL, or in an array, or with commas between. */
@@ -58,13 +57,17 @@ export const comparisonSchema: z.ZodString = z
     if (typeof comparison === 'string') context.addIssue(comparison);
   });
 
-export const scopeFilterSchema: z.ZodDefault<z.ZodType<Scope, string>> = scopeSchema
-  .default('farm')
-  .describe('the part of the farm to look in, such as site:acme or app:acme/finance');
+/** The fields of a filter on when something happened. */
+export const timeBounds = {
+  from: timeSchema
+    .optional()
+    .describe('at or after a time, such as 2027-01-31T09:00Z. A day alone begins at midnight UTC'),
+  to: timeSchema.optional().describe('before a time'),
+};
 
 /** The one filter: it drives lists, counts, exports, saved views, bulk commands, URLs and the command line. */
 export const instanceFilterSchema = z.strictObject({
-  scope: scopeFilterSchema,
+  scope: scopeOrFarmSchema,
   ids: several(idOrShortSchema).optional().describe('ids or short ids'),
   text: nameSchema
     .optional()
