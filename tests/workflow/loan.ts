@@ -1,4 +1,5 @@
 import { defineService, Fault, z } from 'perdure';
+import { expect } from 'vitest';
 
 export const request = z.object({ id: z.string() });
 export const correlatesOn = { id: ({ id }) => id };
@@ -22,4 +23,27 @@ export function serviceOf(tree, trace, options = {}) {
     body: (w) => w.sequence(w.receive('Apply', { createsInstance: true, correlatesOn }), ...tree(w, leaves(w))),
     ...options.service,
   });
+}
+
+/** Starts an instance of such a service in a kit from `kitOf`. `planOf` gives a move's dry run. */
+export async function startLoan(kitOf, tree, options) {
+  const trace = [];
+  const service = serviceOf(tree, trace, options);
+  const kit = await kitOf({ services: [service] });
+  const { instanceId: id } = await kit.client(service).Apply({ id: 'one' });
+  return {
+    kit,
+    service,
+    id,
+    trace,
+    instance: () => kit.instance(id),
+    skip: (activity, changes) => kit.repair(id, { name: 'skip', activity, variables: changes }),
+    move: (to) => kit.repair(id, { name: 'move', to }),
+    planOf: async (to) => {
+      const dryRun = { service: 'Loan', targets: [{ id }], repair: { name: 'move', to }, dryRun: true };
+      const plans = await kit.engine.requests.repair(dryRun);
+      expect(plans).toHaveLength(1);
+      return plans[0];
+    },
+  };
 }

@@ -2,19 +2,9 @@ import fc from 'fast-check';
 import { TestKit } from 'perdure/testing';
 import { expect, test } from 'vitest';
 import { groupBy } from '../../lib/db/grouping.ts';
-import { serviceOf } from './loan.ts';
+import { startLoan } from './loan.ts';
 
-/** Starts an instance. `planOf` gives a move's dry run, and `move` makes it. */
-async function start(tree, trace = []) {
-  const service = serviceOf(tree, trace);
-  const kit = new TestKit({ services: [service] });
-  const { instanceId: id } = await kit.client(service).Apply({ id: 'one' });
-  const planOf = async (to) => {
-    const request = { service: 'Loan', targets: [{ id }], repair: { name: 'move', to }, dryRun: true };
-    return (await kit.engine.requests.repair(request))[0];
-  };
-  return { kit, id, trace, planOf, move: (to) => kit.repair(id, { name: 'move', to }) };
-}
+const start = (tree) => startLoan((options) => new TestKit(options), tree);
 
 const hold = (w, t) => w.compensable('Hold', t.log('Reserve'), { compensate: t.log('Release') });
 const count = (w) => w.assign(({ vars }) => ({ rate: vars.rate + 1 }));

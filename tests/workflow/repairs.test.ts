@@ -2,24 +2,10 @@ import { LocalStore, z } from 'perdure';
 import { TestKit } from 'perdure/testing';
 import { describe, expect, test } from 'vitest';
 import { kitsOnEveryStore } from '../support/kits.ts';
-import { correlatesOn, request, serviceOf } from './loan.ts';
+import { correlatesOn, request, serviceOf, startLoan } from './loan.ts';
 
 describe.for(await kitsOnEveryStore())('%s', ([, kitOf]) => {
-  async function start(tree, options) {
-    const trace = [];
-    const service = serviceOf(tree, trace, options);
-    const kit = await kitOf({ services: [service] });
-    const { instanceId: id } = await kit.client(service).Apply({ id: 'one' });
-    return {
-      kit,
-      service,
-      id,
-      trace,
-      instance: () => kit.instance(id),
-      skip: (activity, changes) => kit.repair(id, { name: 'skip', activity, variables: changes }),
-      move: (to) => kit.repair(id, { name: 'move', to }),
-    };
-  }
+  const start = (tree, options) => startLoan(kitOf, tree, options);
 
   test('a skip lets a failed step count as done, with checked variables, and only once', async () => {
     const { skip, instance, trace } = await start((_w, t) => [t.fail('Pay'), t.log('Thank'), t.wait('Rest')]);
@@ -61,7 +47,7 @@ describe.for(await kitsOnEveryStore())('%s', ([, kitOf]) => {
   });
 
   test('an instance that is held before its last confirmations stands nowhere, and can be moved back', async () => {
-    const { kit, id, skip, move, instance, trace } = await start((w, t) => [
+    const { kit, id, planOf, skip, move, instance, trace } = await start((w, t) => [
       t.wait('Rest'),
       w.compensable('Order', t.log('Place'), { confirm: t.log('Ship') }),
       w.step('Pack', ({ signal }) => kit.sleep('1m', signal)),
@@ -71,15 +57,14 @@ describe.for(await kitsOnEveryStore())('%s', ([, kitOf]) => {
     await kit.advance('1m');
     expect(await instance()).toMatchObject({ status: 'suspended', waiting: [] });
     await expect(skip('Pack')).rejects.toThrow(/does not wait there\.$/);
-    const request = { service: 'Loan', targets: [{ id }], repair: { name: 'move', to: 'Pack' }, dryRun: true };
-    expect(await kit.engine.requests.repair(request)).toMatchObject([{ runsAgain: ['Pack'], passesOver: [] }]);
+    expect(await planOf('Pack')).toMatchObject({ runsAgain: ['Pack'], passesOver: [] });
     await move('Pack');
     await kit.advance('1m');
     expect([(await instance()).status, trace]).toEqual(['completed', ['Place', 'Ship']]);
   });
 
   test("a move's plan names the assigns that have a name, among what runs again", async () => {
-    const { kit, id } = await start((w, t) => [
+    const { kit, id, planOf } = await start((w, t) => [
       w.named(
         'Reset',
         w.assign(() => ({ rate: 0 })),
@@ -88,8 +73,7 @@ describe.for(await kitsOnEveryStore())('%s', ([, kitOf]) => {
       t.wait('Rest'),
     ]);
     await kit.command(id, 'suspend');
-    const request = { service: 'Loan', targets: [{ id }], repair: { name: 'move', to: 'Reset' }, dryRun: true };
-    expect(await kit.engine.requests.repair(request)).toMatchObject([{ runsAgain: ['Reset', 'Rest'] }]);
+    expect(await planOf('Reset')).toMatchObject({ runsAgain: ['Reset', 'Rest'] });
   });
 
   test("a skipped trigger wins its pick, and an operator's hold stays", async () => {
@@ -247,9 +231,8 @@ describe.for(await kitsOnEveryStore())('%s', ([, kitOf]) => {
   ])(
     'the plan of a move out of %s lists just the handlers that then run',
     async ([, tree, handlers, settlers = []]) => {
-      const { kit, id, move, trace } = await start((w, t) => [tree(w, t), t.wait('Rest')]);
-      const request = { service: 'Loan', targets: [{ id }], repair: { name: 'move', to: 'Rest' }, dryRun: true };
-      const [{ cleansUp }] = await kit.engine.requests.repair(request);
+      const { planOf, move, trace } = await start((w, t) => [tree(w, t), t.wait('Rest')]);
+      const { cleansUp } = await planOf('Rest');
       trace.length = 0;
       await move('Rest');
       expect([cleansUp.toSorted(), trace]).toEqual([[...handlers, ...settlers].toSorted(), handlers]);

@@ -35,8 +35,7 @@ function settleAll(verdict: Verdict, name: string | undefined): Activity {
     kind: verdict,
     caption: name,
     mistakes: (node) => mistakesOf(node, verdict, name),
-    verdictOn: (node, compensable) =>
-      name === undefined || qualified(node, name) === compensable ? verdict : undefined,
+    verdictOn: (node, compensable) => (isMeant(compensable, node, name) ? verdict : undefined),
     start(frame) {
       if (verdict === 'compensate' || !waitsToConfirm(frame)) begin(frame);
     },
@@ -53,7 +52,7 @@ function settleAll(verdict: Verdict, name: string | undefined): Activity {
 }
 
 function mistakesOf(node: Node, verdict: Verdict, name: string | undefined): string[] {
-  const settled = withinReach(node).filter((other) => name === undefined || other.name === qualified(node, name));
+  const settled = withinReach(node).filter((other) => isMeant(other.name, node, name));
   if (name !== undefined && settled.length === 0)
     return [`names "${name}", which is not a compensable within its reach.`];
 
@@ -64,6 +63,11 @@ function mistakesOf(node: Node, verdict: Verdict, name: string | undefined): str
         `runs "${saving.name}", which needs a save, in the no-persist zone of "${node.zone?.name}". Move it out of the zone.`,
       ]
     : [];
+}
+
+/** Whether the node, given that name or none, settles the compensable. */
+function isMeant(compensable: string, node: Node, name: string | undefined): boolean {
+  return name === undefined || qualified(node, name) === compensable;
 }
 
 function qualified(node: Node, name: string): string {

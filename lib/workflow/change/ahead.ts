@@ -1,8 +1,7 @@
 import type { Definition } from '../definition/definition.ts';
-import type { Slot } from '../definition/slot.ts';
 import { type Node, withDescendants } from '../definition/tree.ts';
 import type { FrameData } from '../interpreter/snapshot.ts';
-import { reachableFrom } from './graphs.ts';
+import { placeOfSlot, placeOfState, reachableFrom } from './graphs.ts';
 import { Incompatibility } from './incompatibility.ts';
 
 /** The activities that may still start or take a message. With `inThisRound`, no loop goes round again. */
@@ -45,16 +44,6 @@ function followsIn(
   }
   if (slot.kind === 'action') return state === undefined;
   return isHandler({ slot });
-}
-
-/** Where the frame of a flowchart or a state machine stands. */
-export function placeOfState(state: unknown): string | undefined {
-  return typeof state === 'string' ? state : (state as { state: string } | undefined)?.state;
-}
-
-/** The node of a flowchart, or the state of a state machine, that the slot belongs to. */
-export function placeOfSlot(slot: Slot): string | undefined {
-  return slot.kind === 'node' ? slot.node : 'state' in slot ? slot.state : undefined;
 }
 
 export function isHandler({ slot }: Pick<Node, 'slot'>): boolean {

@@ -1,13 +1,13 @@
-import type { Graph } from '../activity.ts';
 import type { Slot } from '../definition/slot.ts';
 import { ancestorsOf, descendantsOf, type Node, withDescendants } from '../definition/tree.ts';
 import type { Frame } from '../interpreter/frame.ts';
 import { type FrameData, frameData } from '../interpreter/snapshot.ts';
-import { activitiesAhead, placeOfSlot, placeOfState } from './ahead.ts';
-import { reachableFrom } from './graphs.ts';
+import { activitiesAhead } from './ahead.ts';
+import { placeOfSlot, placeOfState, placesBefore, reachableFrom } from './graphs.ts';
 
 /** What a move changes below one frame that is around the target. Each round of a loop that is moved makes a leap of its own. */
 export interface Leap {
+  readonly ancestor: Frame;
   /** The frames that are cancelled. */
   readonly leaving: readonly Frame[];
   /** The frames that it will have from there down to the target, as far as they tell what lies ahead. */
@@ -41,6 +41,7 @@ export function leapFrom(ancestor: Frame, target: Node): Leap {
   const mayHaveRun = new Set([...current, ...inLoops, ...inCycles, ...inCatches]);
   const toCome = [...[...was].filter((node) => !current.has(node)), ...inLoops];
   return {
+    ancestor,
     leaving,
     way,
     repeated: new Set([...entered, ...ahead].filter((node) => !was.has(node) || mayHaveRun.has(node))),
@@ -60,12 +61,6 @@ function passedIn({ node, state, children }: Frame, since?: Slot): Node[] {
   if ([...children].some(({ node: { slot } }) => slot.kind === 'exit' || slot.kind === 'action')) passed.push(here);
   const parts = [...node.children.values()].filter(({ slot }) => passed.includes(placeOfSlot(slot) ?? ''));
   return parts.flatMap(withDescendants);
-}
-
-/** The places that can be visited from `from` before `end` is. */
-function placesBefore(graph: Graph, from: string, end: string): string[] {
-  if (from === end) return [];
-  return [from, ...reachableFrom(graph, from, (place) => place !== end)].filter((place) => place !== end);
 }
 
 /** A frame's id is its distance from the target, negated. So the ways of several rounds agree, and no real frame has it. */

@@ -69,9 +69,9 @@ function obstacleBetween({ node: top, data }: Frame, target: Node): string | und
 
 /** Throws unless the instance could go on, be found and be compensated after these leaps. */
 function assertCanGoOn({ frames, definition }: Interpreter, leaps: readonly Leap[]): void {
-  const gone = new Set(leaps.flatMap(({ way, leaving }) => [way[0]?.id, ...leaving.map(({ data }) => data.id)]));
+  const gone = new Set(leaps.flatMap(({ ancestor, leaving }) => [ancestor, ...leaving].map(({ data }) => data)));
   const before = Array.from(frames.values(), ({ data }) => data);
-  const after = [...before.filter(({ id }) => !gone.has(id)), ...leaps.flatMap(({ way }) => way)];
+  const after = [...before.filter((data) => !gone.has(data)), ...leaps.flatMap(({ way }) => way)];
   const start = [...activitiesAhead(after, definition, true)].find(
     ({ activity: { receiver } }) => receiver?.createsInstance && definition.onlyStarts(receiver.operation),
   );
